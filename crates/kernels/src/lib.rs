@@ -1,0 +1,1 @@
+//! SIMD kernels and worker threads for lightmlp.

@@ -1,0 +1,1 @@
+//! The textbook of the multilayer perceptron, as runnable experiments.

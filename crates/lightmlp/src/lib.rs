@@ -1,0 +1,1 @@
+//! Fast multilayer perceptrons for tables, on a CPU.
