@@ -1,1 +1,3 @@
 //! Fast multilayer perceptrons for tables, on a CPU.
+pub mod ensemble;
+pub mod metrics;

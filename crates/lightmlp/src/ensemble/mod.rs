@@ -1,0 +1,2 @@
+mod splits;
+pub use splits::*;
