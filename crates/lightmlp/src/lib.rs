@@ -1,3 +1,7 @@
 //! Fast multilayer perceptrons for tables, on a CPU.
 pub mod ensemble;
 pub mod metrics;
+
+pub mod classical;
+mod linalg;
+pub mod toy;

@@ -1,0 +1,34 @@
+//! Dense factorisations. faer is slow to compile, so it is used only here, only on `f64`, and from no generic code.
+
+use faer::{Mat, MatRef};
+use ndarray::{Array1, Array2, ArrayView2};
+
+/// `matrix = u · diag(values) · vᵀ`, largest value first, with as many values as the matrix's shorter side.
+pub(crate) struct Svd {
+    pub u: Array2<f64>,
+    pub values: Array1<f64>,
+    pub v: Array2<f64>,
+}
+
+/// `None` if the iteration fails, as it does on values that are not finite.
+pub(crate) fn svd(matrix: ArrayView2<f64>) -> Option<Svd> {
+    let svd = to_faer(matrix).thin_svd().ok()?;
+    Some(Svd {
+        u: from_faer(svd.U()),
+        values: svd.S().column_vector().iter().copied().collect(),
+        v: from_faer(svd.V()),
+    })
+}
+
+/// The triangle `R` of `matrix = Q·R`.
+pub(crate) fn qr_triangle(matrix: ArrayView2<f64>) -> Array2<f64> {
+    from_faer(to_faer(matrix).qr().thin_R())
+}
+
+fn to_faer(matrix: ArrayView2<f64>) -> Mat<f64> {
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[[row, column]])
+}
+
+fn from_faer(matrix: MatRef<f64>) -> Array2<f64> {
+    Array2::from_shape_fn(matrix.shape(), |(row, column)| matrix[(row, column)])
+}
