@@ -3,5 +3,7 @@ pub mod ensemble;
 pub mod metrics;
 
 pub mod classical;
+pub mod encoder;
 mod linalg;
+pub mod table;
 pub mod toy;

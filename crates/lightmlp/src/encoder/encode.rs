@@ -1,0 +1,193 @@
+//! Fills the matrix, a block of rows at a time, so that the block stays in cache while each column is written.
+
+use std::fmt;
+
+use hashbrown::HashMap;
+use ndarray::Array2;
+
+use super::note::count;
+use super::{EncodeError, Encoder, Kind, Numeric, Scaling, share};
+use crate::table::{Cell, Column, Fault, Mark, Packed, Table, Values};
+
+/// A table as a network sees it.
+#[derive(Clone, Debug)]
+pub struct Encoded {
+    pub x: Array2<f32>,
+    /// The columns with cells of a sort that training never saw.
+    pub unseen: Vec<Unseen>,
+}
+
+/// Counts of one column's cells that training never saw.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Unseen {
+    pub column: String,
+    /// Cells with a new level.
+    pub levels: usize,
+    /// Gaps, where training had none.
+    pub gaps: usize,
+}
+
+const BLOCK_ROWS: usize = 128;
+const SHARE_ROWS: usize = 32 * BLOCK_ROWS;
+const UNSEEN: f32 = -1.0;
+
+impl Encoder {
+    /// Encodes every row. Columns are found by name, and their kinds come from training.
+    pub fn encode(&self, table: &Table, threads: usize) -> Result<Encoded, EncodeError> {
+        self.encode_rows(table, &(0..table.rows()).collect::<Vec<_>>(), threads)
+    }
+
+    /// Encodes some rows.
+    pub fn encode_rows(&self, table: &Table, rows: &[usize], threads: usize) -> Result<Encoded, EncodeError> {
+        let columns = table.find_all(&self.names())?;
+        let (sources, width) = self.sources(table, &columns, rows);
+        let mut x = vec![0.0; rows.len() * width];
+        let shares = rows.chunks(SHARE_ROWS).zip(x.chunks_mut(SHARE_ROWS * width.max(1)));
+        let mut shares: Vec<_> = shares.map(|(rows, x)| (rows, x, Ok(Vec::new()))).collect();
+        share(threads, rows.len() * width, &mut shares, |_, (rows, x, outcome)| {
+            *outcome = fill(&sources, self.scaling, rows, x, width);
+        });
+
+        let mut totals = vec![Tally::default(); sources.len()];
+        for (_, _, outcome) in shares {
+            let advice = ", but the model was trained on a column of them. Correct it or empty it";
+            let tallies =
+                outcome.map_err(|(feature, fault)| EncodeError::fault(table, columns[feature], fault, advice))?;
+            for (total, tally) in totals.iter_mut().zip(tallies) {
+                *total = Tally { levels: total.levels + tally.levels, gaps: total.gaps + tally.gaps };
+            }
+        }
+        let unseen = self.features.iter().zip(totals).filter(|(_, tally)| tally.levels + tally.gaps > 0);
+        Ok(Encoded {
+            x: Array2::from_shape_vec((rows.len(), width), x).expect("x was made with this shape"),
+            unseen: unseen.map(|(f, Tally { levels, gaps })| Unseen { column: f.name.clone(), levels, gaps }).collect(),
+        })
+    }
+
+    /// Each feature's cells and its places in a matrix row, and that row's width.
+    fn sources<'a>(&'a self, table: &'a Table, columns: &[usize], rows: &[usize]) -> (Vec<Source<'a>>, usize) {
+        let layout = self.layout();
+        let [mut number, mut flag, mut code] = [0, layout.numbers, layout.numbers + layout.flags];
+        let take = |next: &mut usize, places: usize| std::mem::replace(next, *next + places);
+        let sources = self.features.iter().zip(columns).map(|(feature, &index)| {
+            let column = &table.columns()[index];
+            let (numeric, values) = match &feature.kind {
+                Kind::Number(numeric) => (numeric, numbers_near(numeric.range, table, index, rows)),
+                Kind::Date { numeric, order } => (numeric, table.dates(index, *order)),
+                Kind::Category(levels) => {
+                    let code_of = |cell| levels.code(column.open(cell)).map_or(UNSEEN, |code| code as f32);
+                    let codes = column.counts(rows).into_keys().map(|cell| (cell, code_of(cell))).collect();
+                    return Source::Category { column, codes, at: take(&mut code, 1) };
+                }
+            };
+            let flag_at = numeric.flags_gaps.then(|| take(&mut flag, 1));
+            Source::Numeric { numeric, values, at: take(&mut number, numeric.parts.len()), flag_at }
+        });
+        (sources.collect(), layout.width())
+    }
+}
+
+/// A column's numbers. A file of a few rows may not prove its decimal mark; but the two readings of `1,234` are a
+/// thousandfold apart, so it is settled where only one of them is near what training saw.
+fn numbers_near<'a>([low, high]: [f64; 2], table: &'a Table, column: usize, rows: &[usize]) -> Values<'a> {
+    let values = table.numbers(column);
+    if !values.may_be_ambiguous() {
+        return values;
+    }
+    let sizes =
+        if low * high > 0.0 { low.abs().min(high.abs()) / 10.0 } else { 0.0 }..=low.abs().max(high.abs()) * 10.0;
+    let doubtful = rows.iter().filter(|&&row| values.get(row) == Err(Fault::AmbiguousMark));
+    let is_near =
+        |reading: &Values| doubtful.clone().all(|&row| reading.get(row).is_ok_and(|x| sizes.contains(&x.abs())));
+    let mut near =
+        Mark::BOTH.into_iter().map(|mark| Values::numbers(&table.columns()[column], Some(mark))).filter(is_near);
+    if let (Some(only), None) = (near.next(), near.next()) { only } else { values }
+}
+
+enum Source<'a> {
+    Numeric { numeric: &'a Numeric, values: Values<'a>, at: usize, flag_at: Option<usize> },
+    Category { column: &'a Column, codes: HashMap<Packed, f32>, at: usize },
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    levels: usize,
+    gaps: usize,
+}
+
+/// A feature's index, with a row and what is wrong in it.
+type Failure = (usize, (usize, Fault));
+
+fn fill(
+    sources: &[Source],
+    scaling: Scaling,
+    rows: &[usize],
+    x: &mut [f32],
+    width: usize,
+) -> Result<Vec<Tally>, Failure> {
+    let mut tallies = vec![Tally::default(); sources.len()];
+    for (rows, block) in rows.chunks(BLOCK_ROWS).zip(x.chunks_mut(BLOCK_ROWS * width)) {
+        for (feature, (source, tally)) in sources.iter().zip(&mut tallies).enumerate() {
+            let rows = rows.iter().copied().zip(block.chunks_exact_mut(width));
+            source.write(scaling, rows, tally).map_err(|fault| (feature, fault))?;
+        }
+    }
+    Ok(tallies)
+}
+
+impl Source<'_> {
+    /// Writes this feature's inputs into matrix rows that start as zeros.
+    fn write<'x>(
+        &self,
+        scaling: Scaling,
+        rows: impl Iterator<Item = (usize, &'x mut [f32])>,
+        unseen: &mut Tally,
+    ) -> Result<(), (usize, Fault)> {
+        match self {
+            Self::Numeric { numeric, values, at, flag_at } => {
+                for (row, inputs) in rows {
+                    match (values.get(row).map_err(|fault| (row, fault))?, flag_at) {
+                        (value, Some(flag_at)) if value.is_nan() => inputs[*flag_at] = 1.0,
+                        (value, None) if value.is_nan() => unseen.gaps += 1,
+                        (value, _) => {
+                            for (input, &(part, scale)) in inputs[*at..].iter_mut().zip(&numeric.parts) {
+                                *input = scaling.apply(scale, part.of(value));
+                            }
+                        }
+                    }
+                }
+            }
+            Self::Category { column, codes, at } => {
+                for (row, inputs) in rows {
+                    inputs[*at] = codes[&column.packed(row)];
+                    if inputs[*at] == UNSEEN {
+                        *if column.cell(row) == Cell::Empty { &mut unseen.gaps } else { &mut unseen.levels } += 1;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Unseen {
+    /// Adds the counts of one more chunk of rows to `total`.
+    pub fn merge(total: &mut Vec<Self>, more: Vec<Self>) {
+        let known: HashMap<String, usize> = total.iter().enumerate().map(|(i, old)| (old.column.clone(), i)).collect();
+        for new in more {
+            match known.get(&new.column).map(|&index| &mut total[index]) {
+                Some(old) => (old.levels, old.gaps) = (old.levels + new.levels, old.gaps + new.gaps),
+                None => total.push(new),
+            }
+        }
+    }
+}
+
+impl fmt::Display for Unseen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let levels =
+            (self.levels > 0).then(|| format!("{} with a level never seen in training", count(self.levels, "cell")));
+        let gaps = (self.gaps > 0).then(|| format!("{}, where training had none", count(self.gaps, "gap")));
+        write!(f, "column {:?} has {}", self.column, levels.into_iter().chain(gaps).collect::<Vec<_>>().join(", and "))
+    }
+}

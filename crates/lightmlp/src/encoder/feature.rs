@@ -1,0 +1,98 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Levels, Scale, note::count};
+use crate::table::DateOrder;
+use crate::table::date::{self, SECONDS_A_DAY};
+
+/// A column that a model uses.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Feature {
+    pub name: String,
+    pub kind: Kind,
+}
+
+/// What a column means.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Number(Numeric),
+    /// Its values are Unix seconds. `order` is the training table's, and serves for tables that prove none.
+    Date {
+        numeric: Numeric,
+        order: Option<DateOrder>,
+    },
+    Category(Levels),
+}
+
+/// How a column of numbers or dates becomes inputs. A gap is 0 in each part.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Numeric {
+    /// An input each. Parts that were constant in training are not here.
+    pub parts: Vec<(Part, Scale)>,
+    /// Whether training had gaps, so that one more input flags them.
+    pub flags_gaps: bool,
+    /// The least and greatest value in training.
+    pub range: [f64; 2],
+}
+
+/// A quantity taken from a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// The value itself; for a date, the trend.
+    Value,
+    /// 1 to 12.
+    Month,
+    /// 0 for Monday to 6 for Sunday.
+    Weekday,
+    /// 0 up to 24, with its fraction.
+    Hour,
+}
+
+impl Part {
+    pub(super) const OF_DATES: [Self; 4] = [Self::Value, Self::Month, Self::Weekday, Self::Hour];
+
+    #[inline]
+    pub fn of(self, value: f64) -> f64 {
+        match self {
+            Self::Value => value,
+            Self::Month => date::month(value).into(),
+            // Unix time began on a Thursday.
+            Self::Weekday => ((value / SECONDS_A_DAY).floor() + 3.0).rem_euclid(7.0),
+            Self::Hour => value.rem_euclid(SECONDS_A_DAY) / 3600.0,
+        }
+    }
+
+    pub(super) fn suffix(self) -> &'static str {
+        match self {
+            Self::Value => "",
+            Self::Month => " (month)",
+            Self::Weekday => " (weekday)",
+            Self::Hour => " (hour)",
+        }
+    }
+}
+
+impl Kind {
+    pub(super) fn is_sound(&self) -> bool {
+        match self {
+            Self::Number(numeric) | Self::Date { numeric, .. } => {
+                numeric.parts.iter().all(|(_, scale)| scale.is_sound())
+            }
+            Self::Category(levels) => !levels.is_empty(),
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let gaps = |numeric: &Numeric| if numeric.flags_gaps { ", with gaps" } else { "" };
+        match self {
+            Self::Number(numeric) => write!(f, "number{}", gaps(numeric)),
+            Self::Date { numeric, .. } => write!(f, "date{}", gaps(numeric)),
+            Self::Category(levels) => write!(f, "category, {}", count(levels.len(), "level")),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+use hashbrown::HashMap;
+
+use super::cell::{Cell, Decimal, Packed, Unpacked};
+use super::dictionary::Dictionary;
+use super::notation::Votes;
+use super::{TableError, number};
+
+/// Cells of any kind, at eight bytes each. Each distinct text is stored once.
+#[derive(Clone, Debug, Default)]
+pub struct Column {
+    pub(super) cells: Vec<Packed>,
+    pub(super) texts: Dictionary,
+    /// What the numbers outside `texts` say about the decimal mark.
+    pub(super) marks: Votes,
+}
+
+impl Column {
+    /// NaN is a gap.
+    pub fn from_numbers(values: impl IntoIterator<Item = f64>) -> Self {
+        Self { cells: values.into_iter().map(Packed::number).collect(), ..Self::default() }
+    }
+
+    /// Cells as a file would hold them. An empty one is a gap.
+    pub fn from_texts<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> Self {
+        let mut column = Self::default();
+        texts.into_iter().for_each(|text| column.push(text.as_ref()));
+        column
+    }
+
+    /// Unix milliseconds.
+    pub fn from_times(times: impl IntoIterator<Item = Option<i64>>) -> Self {
+        let cells = times.into_iter().map(|time| time.map_or(Packed::EMPTY, Packed::time));
+        Self { cells: cells.collect(), ..Self::default() }
+    }
+
+    /// Each row's index into `levels`, as data frames hold categories.
+    pub fn from_codes<S: AsRef<str>>(
+        levels: &[S],
+        codes: impl IntoIterator<Item = Option<usize>>,
+    ) -> Result<Self, TableError> {
+        let column = Self::from_texts(levels);
+        let level =
+            |code| column.cells.get(code).copied().ok_or(TableError::NoSuchLevel { code, levels: levels.len() });
+        let cells = codes.into_iter().map(|code| code.map_or(Ok(Packed::EMPTY), level)).collect::<Result<_, _>>()?;
+        Ok(Self { cells, ..column })
+    }
+
+    /// Adds a cell as typed. Spaces round a number, and the spelling of a very long one, are not kept.
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        let trimmed = text.trim_ascii();
+        if let Some(decimal) = Decimal::parse(trimmed.as_bytes()) {
+            if let Some(mark) = decimal.mark() {
+                self.marks.add((!decimal.is_ambiguous()).then_some(mark as usize));
+            }
+            self.cells.push(Packed::decimal(decimal));
+        } else if let Some((value, mark)) = number::parse_long(trimmed) {
+            if let Some(mark) = mark {
+                self.marks.add(Some(mark as usize));
+            }
+            self.push_number(value);
+        } else {
+            self.push_verbatim(text);
+        }
+    }
+
+    /// Adds a cell that will display exactly as given. It means the same as with [`push`](Self::push).
+    pub fn push_verbatim(&mut self, text: &str) {
+        self.cells.push(if text.is_empty() { Packed::EMPTY } else { Packed::text(self.texts.insert(text)) });
+    }
+
+    /// Adds a number. NaN is a gap.
+    #[inline]
+    pub fn push_number(&mut self, value: f64) {
+        self.cells.push(Packed::number(value));
+    }
+
+    /// Adds a whole number, with all its digits even where an `f64` has too few.
+    pub fn push_integer(&mut self, value: i128) {
+        match i64::try_from(value) {
+            Ok(small) if small.unsigned_abs() < 1 << 53 => self.push_number(small as f64),
+            _ => self.push_verbatim(&value.to_string()),
+        }
+    }
+
+    /// Adds a moment, in Unix milliseconds.
+    pub fn push_time(&mut self, milliseconds: i64) {
+        self.cells.push(Packed::time(milliseconds));
+    }
+
+    /// Adds an empty cell.
+    pub fn push_gap(&mut self) {
+        self.cells.push(Packed::EMPTY);
+    }
+
+    /// Adds the cells of `other`.
+    pub fn append(&mut self, other: &Self) {
+        self.marks.merge(other.marks);
+        if other.texts.len() == 0 {
+            return self.cells.extend_from_slice(&other.cells);
+        }
+        let recoded: Vec<Packed> = other.texts.iter().map(|text| Packed::text(self.texts.insert(text))).collect();
+        self.cells.extend(other.cells.iter().map(|&cell| match cell.unpack() {
+            Unpacked::Text(code) => recoded[code],
+            _ => cell,
+        }));
+    }
+
+    /// Empties the column, and keeps the memory of its cells for reuse.
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        (self.texts, self.marks) = Default::default();
+    }
+
+    /// The number of cells.
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Whether there are no cells.
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    /// The cell of a row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn cell(&self, row: usize) -> Cell<'_> {
+        self.open(self.cells[row])
+    }
+
+    /// Every cell, in order.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell<'_>> {
+        self.cells.iter().map(|&cell| self.open(cell))
+    }
+
+    #[inline]
+    pub(crate) fn packed(&self, row: usize) -> Packed {
+        self.cells[row]
+    }
+
+    pub(crate) fn open(&self, cell: Packed) -> Cell<'_> {
+        match cell.unpack() {
+            Unpacked::Empty => Cell::Empty,
+            Unpacked::Number(value) => Cell::Number(value),
+            Unpacked::Decimal(decimal) => Cell::Decimal(decimal),
+            Unpacked::Time(milliseconds) => Cell::Time(milliseconds),
+            Unpacked::Text(code) => Cell::Text(self.texts.get(code)),
+        }
+    }
+
+    /// How often each distinct cell occurs in `rows`.
+    pub(crate) fn counts(&self, rows: &[usize]) -> HashMap<Packed, usize> {
+        let mut counts = HashMap::new();
+        for &row in rows {
+            *counts.entry(self.cells[row]).or_default() += 1;
+        }
+        counts
+    }
+
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        Self { cells: rows.iter().map(|&row| self.cells[row]).collect(), texts: self.texts.clone(), marks: self.marks }
+    }
+
+    pub(super) fn truncate(&mut self, rows: usize) {
+        self.cells.truncate(rows);
+    }
+}

@@ -1,0 +1,48 @@
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+/// Distinct strings, numbered in order of arrival and stored end to end.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Dictionary {
+    text: String,
+    ends: Vec<usize>,
+    codes: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Dictionary {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn get(&self, code: usize) -> &str {
+        entry(&self.text, &self.ends, code)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|code| self.get(code))
+    }
+
+    pub fn find(&self, word: &str) -> Option<usize> {
+        self.codes.find(self.hasher.hash_one(word), |&code| self.get(code as usize) == word).map(|&code| code as usize)
+    }
+
+    /// The code of `word`, which is added if it is new.
+    pub fn insert(&mut self, word: &str) -> usize {
+        let Self { text, ends, codes, hasher } = self;
+        let stored = |code: &u32| entry(text, ends, *code as usize);
+        let slot =
+            codes.entry(hasher.hash_one(word), |code| stored(code) == word, |code| hasher.hash_one(stored(code)));
+        let code = *slot.or_insert(ends.len() as u32).get() as usize;
+        if code == ends.len() {
+            text.push_str(word);
+            ends.push(text.len());
+        }
+        code
+    }
+}
+
+fn entry<'a>(text: &'a str, ends: &[usize], code: usize) -> &'a str {
+    &text[code.checked_sub(1).map_or(0, |before| ends[before])..ends[code]]
+}
