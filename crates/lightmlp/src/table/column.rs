@@ -1,3 +1,5 @@
+use std::collections::TryReserveError;
+
 use hashbrown::HashMap;
 
 use super::cell::{Cell, Decimal, Packed, Unpacked};
@@ -93,17 +95,29 @@ impl Column {
         self.cells.push(Packed::EMPTY);
     }
 
-    /// Adds the cells of `other`.
-    pub fn append(&mut self, other: &Self) {
-        self.marks.merge(other.marks);
-        if other.texts.len() == 0 {
-            return self.cells.extend_from_slice(&other.cells);
+    /// Makes room for `cells` more cells, if memory allows.
+    pub fn try_reserve(&mut self, cells: usize) -> Result<(), TryReserveError> {
+        if self.cells.capacity() - self.len() >= cells {
+            return Ok(());
         }
+        // Doubling would ask for up to twice the memory that a large table needs.
+        self.cells.try_reserve_exact(cells.max(self.len() / 4))
+    }
+
+    /// Adds the cells of `other`, if memory allows.
+    pub fn append(&mut self, other: &Self) -> Result<(), TryReserveError> {
+        self.try_reserve(other.len())?;
+        self.marks.merge(other.marks);
         let recoded: Vec<Packed> = other.texts.iter().map(|text| Packed::text(self.texts.insert(text))).collect();
-        self.cells.extend(other.cells.iter().map(|&cell| match cell.unpack() {
-            Unpacked::Text(code) => recoded[code],
-            _ => cell,
-        }));
+        if recoded.is_empty() {
+            self.cells.extend_from_slice(&other.cells);
+        } else {
+            self.cells.extend(other.cells.iter().map(|&cell| match cell.unpack() {
+                Unpacked::Text(code) => recoded[code],
+                _ => cell,
+            }));
+        }
+        Ok(())
     }
 
     /// Empties the column, and keeps the memory of its cells for reuse.
