@@ -1,0 +1,203 @@
+//! Row-major matrices whose rows fill whole cache lines.
+//!
+//! The padding after a row's last column is zero, and every kernel leaves it so.
+
+use std::ops::{Deref, DerefMut, Range};
+
+use crate::Real;
+
+/// `columns` rounded up to whole cache lines.
+#[inline(always)]
+pub fn padded<T: Real>(columns: usize) -> usize {
+    columns.next_multiple_of(T::LINE)
+}
+
+/// A buffer that starts on a cache line.
+#[derive(Debug, Default)]
+pub struct Aligned<T> {
+    storage: Vec<T>,
+    used: Range<usize>,
+}
+
+impl<T: Real> Aligned<T> {
+    pub fn zeros(len: usize) -> Self {
+        if len == 0 {
+            return Self::default();
+        }
+        // The spare line at the end keeps other threads' buffers off this one's last line.
+        let storage = vec![T::zero(); len + 2 * T::LINE];
+        let first = storage.as_ptr().addr().wrapping_neg() % 64 / size_of::<T>();
+        Self { storage, used: first..first + len }
+    }
+
+    pub fn from_slice(values: &[T]) -> Self {
+        let mut copy = Self::zeros(values.len());
+        copy.copy_from_slice(values);
+        copy
+    }
+}
+
+impl<T: Real> Clone for Aligned<T> {
+    fn clone(&self) -> Self {
+        Self::from_slice(self)
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.storage[self.used.clone()]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.storage[self.used.clone()]
+    }
+}
+
+/// A matrix in a slice. The kernels' safety rests on its constructor: every padded row lies within the slice.
+#[derive(Clone, Copy, Debug)]
+pub struct Strided<Values> {
+    pub(crate) values: Values,
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    pub(crate) stride: usize,
+}
+
+pub type View<'a, T> = Strided<&'a [T]>;
+pub type ViewMut<'a, T> = Strided<&'a mut [T]>;
+
+#[inline(always)]
+fn assert_fits<T: Real>(values: &[T], rows: usize, columns: usize, stride: usize) {
+    let last_row = rows.saturating_sub(1).saturating_mul(stride);
+    assert!(columns <= stride && stride.is_multiple_of(T::LINE), "a row must fit a stride of whole lines");
+    assert!(rows == 0 || last_row.saturating_add(padded::<T>(columns)) <= values.len(), "the buffer is too short");
+}
+
+impl<T: Real, Values: Deref<Target = [T]>> Strided<Values> {
+    #[inline(always)]
+    pub fn shape(&self) -> (usize, usize) {
+        (self.rows, self.columns)
+    }
+
+    /// One row, with its padding.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[T] {
+        &self.values[row * self.stride..][..padded::<T>(self.columns)]
+    }
+}
+
+impl<'a, T: Real> View<'a, T> {
+    #[inline(always)]
+    pub fn new(values: &'a [T], rows: usize, columns: usize, stride: usize) -> Self {
+        assert_fits(values, rows, columns, stride);
+        Self { values, rows, columns, stride }
+    }
+
+    #[inline(always)]
+    pub fn rows(self, range: Range<usize>) -> Self {
+        Self::new(&self.values[range.start * self.stride..], range.len(), self.columns, self.stride)
+    }
+
+    /// Some columns, from the start of a cache line.
+    #[inline(always)]
+    pub fn columns(self, range: Range<usize>) -> Self {
+        Self::new(&self.values[range.start..], self.rows, range.len(), self.stride)
+    }
+
+    /// The transpose, as a factor of a product.
+    #[inline(always)]
+    pub fn t(self) -> Factor<'a, T> {
+        Factor { view: self, transposed: true }
+    }
+}
+
+impl<'a, T: Real> ViewMut<'a, T> {
+    #[inline(always)]
+    pub fn new(values: &'a mut [T], rows: usize, columns: usize, stride: usize) -> Self {
+        assert_fits(values, rows, columns, stride);
+        Self { values, rows, columns, stride }
+    }
+
+    /// One row, with its padding.
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [T] {
+        &mut self.values[row * self.stride..][..padded::<T>(self.columns)]
+    }
+}
+
+/// A matrix or its transpose.
+#[derive(Clone, Copy, Debug)]
+pub struct Factor<'a, T> {
+    pub(crate) view: View<'a, T>,
+    pub(crate) transposed: bool,
+}
+
+impl<T> Factor<'_, T> {
+    #[inline(always)]
+    pub fn shape(&self) -> (usize, usize) {
+        if self.transposed { (self.view.columns, self.view.rows) } else { (self.view.rows, self.view.columns) }
+    }
+}
+
+impl<'a, T> From<View<'a, T>> for Factor<'a, T> {
+    #[inline(always)]
+    fn from(view: View<'a, T>) -> Self {
+        Self { view, transposed: false }
+    }
+}
+
+/// Scratch space for a matrix of up to the shape that it was made with.
+#[derive(Debug, Default)]
+pub struct Matrix<T> {
+    values: Aligned<T>,
+    rows: usize,
+    columns: usize,
+    stride: usize,
+}
+
+impl<T: Real> Matrix<T> {
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        // With an odd number of lines per row, a walk down a column spreads over all sets of the cache.
+        let lines = columns.div_ceil(T::LINE);
+        let stride = T::LINE * if lines > 4 { lines | 1 } else { lines };
+        Self { values: Aligned::zeros(rows * stride), rows, columns, stride }
+    }
+
+    #[inline(always)]
+    pub fn set_rows(&mut self, rows: usize) {
+        self.rows = rows;
+    }
+
+    /// Columns given up keep their values, so they do not count as zero padding.
+    #[inline(always)]
+    pub fn set_columns(&mut self, columns: usize) {
+        self.columns = columns;
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> View<'_, T> {
+        View::new(&self.values, self.rows, self.columns, self.stride)
+    }
+
+    #[inline(always)]
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        ViewMut::new(&mut self.values, self.rows, self.columns, self.stride)
+    }
+
+    /// One row, without its padding.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[T] {
+        &self.values[row * self.stride..][..self.columns]
+    }
+
+    /// One row, without its padding.
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [T] {
+        &mut self.values[row * self.stride..][..self.columns]
+    }
+}

@@ -1,0 +1,159 @@
+//! The matrix product `C = finish(begin + A·B)`, which skips the zeros of `A` where that pays.
+//!
+//! The work is cut into blocks of 64 steps along the shared dimension and a few vectors of columns, so that a
+//! block of `B` stays in the first-level cache. Each entry of `C` is one chain of fused multiply-adds in order,
+//! so the result does not depend on the cutting, nor on whether zeros were skipped.
+
+mod dots;
+mod masks;
+mod tile;
+mod transpose;
+
+use std::mem::MaybeUninit;
+
+use fearless_simd::prelude::*;
+
+pub(crate) use dots::dots;
+use tile::Block;
+
+use crate::{Factor, Real, View, ViewMut, padded, vector::Vector};
+
+/// Steps along the shared dimension in a block: the bits of a mask.
+const DEPTH: usize = 64;
+/// Rows of `A` in a block.
+const HEIGHT: usize = 256;
+/// The most vectors of columns in a block. With AVX-512 that is 40 KiB of `B`.
+const WIDTH: usize = 10;
+/// With so few rows, transposing `B` costs more than it saves.
+const FEW_ROWS: usize = 6;
+
+/// What the product is added to.
+#[derive(Clone, Copy, Debug)]
+pub enum Begin<'a, T> {
+    Zero,
+    /// This padded row, in every row: a layer's biases.
+    Row(&'a [T]),
+    /// What `C` holds.
+    Output,
+}
+
+/// What happens to each entry on its way out of the registers.
+#[derive(Clone, Copy, Debug)]
+pub enum Finish<'a, T> {
+    Store,
+    Relu,
+    /// Multiplied by the same entry of this matrix.
+    Times(View<'a, T>),
+    /// Scaled where the same entry of this matrix is positive, and zero elsewhere.
+    WherePositive(View<'a, T>, T),
+}
+
+impl<T: Real> Finish<'_, T> {
+    /// # Safety
+    /// `row` is a row of the product and `column` starts a vector within it.
+    #[inline(always)]
+    unsafe fn apply<S: Simd, V: Vector<S, Element = T>>(&self, sum: V, row: usize, column: usize) -> V {
+        let entry = |of: &View<T>| unsafe { of.values.as_ptr().add(row * of.stride + column) };
+        match self {
+            Self::Store => sum,
+            Self::Relu => sum.at_least(0.0),
+            Self::Times(slopes) => sum * unsafe { V::read(sum.token(), entry(slopes)) },
+            Self::WherePositive(units, scale) => {
+                (sum * *scale).or_zero(unsafe { V::read(sum.token(), entry(units)) }.simd_gt(sum.constant(0.0)))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn assert_shape(&self, shape: (usize, usize)) {
+        if let Self::Times(other) | Self::WherePositive(other, _) = self {
+            assert_eq!(other.shape(), shape);
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn product<S: Simd, V: Vector<S>>(
+    simd: S,
+    a: Factor<V::Element>,
+    b: Factor<V::Element>,
+    c: ViewMut<V::Element>,
+    begin: Begin<V::Element>,
+    finish: Finish<V::Element>,
+) {
+    let ((rows, depth), columns) = (a.shape(), c.columns);
+    assert!(depth > 0 && b.shape() == (depth, columns) && c.rows == rows, "the factors' shapes do not match");
+    finish.assert_shape(c.shape());
+    if b.transposed && !a.transposed && rows <= FEW_ROWS && matches!(begin, Begin::Zero) {
+        return dots::<S, V>(simd, a.view, b.view, c, None, finish);
+    }
+    let (out, out_stride) = (c.values.as_mut_ptr(), c.stride);
+    let begin = match begin {
+        Begin::Zero => None,
+        Begin::Row(row) => Some((row[..padded::<V::Element>(columns)].as_ptr(), 0)),
+        Begin::Output => Some((out.cast_const(), out_stride)),
+    };
+    let (a_row, a_step) = if a.transposed { (1, a.view.stride) } else { (a.view.stride, 1) };
+    let vectors = columns.div_ceil(V::LEN);
+    let mut masks = [MaybeUninit::<u64>::uninit(); HEIGHT];
+    let mut packed = MaybeUninit::<[V; DEPTH * WIDTH]>::uninit();
+    let packed = packed.as_mut_ptr().cast::<V::Element>();
+
+    for first_row in (0..rows).step_by(HEIGHT) {
+        for first_step in (0..depth).step_by(DEPTH) {
+            let (height, steps) = (HEIGHT.min(rows - first_row), DEPTH.min(depth - first_step));
+            // SAFETY: the shapes were checked above, and the block lies within them.
+            unsafe {
+                let corner = a.view.values.as_ptr().add(first_row * a_row + first_step * a_step);
+                let skipping = tile::could_skip(vectors, steps) && {
+                    let not_zero = masks::fill::<S, V>(simd, corner, &a, height, steps, &mut masks);
+                    tile::skipping_pays::<V>(vectors, height, steps, not_zero)
+                };
+                for (first_vector, width) in even_parts(vectors, WIDTH) {
+                    let first_column = first_vector * V::LEN;
+                    let (b, b_stride) = if b.transposed {
+                        transpose::pack::<S, V>(simd, b.view, first_column, width, first_step, steps, packed);
+                        (packed.cast_const(), width * V::LEN)
+                    } else {
+                        (b.view.values.as_ptr().add(first_step * b.view.stride + first_column), b.view.stride)
+                    };
+                    let block = Block {
+                        a: corner,
+                        a_row,
+                        a_step,
+                        b,
+                        b_stride,
+                        begin: if first_step == 0 { begin } else { Some((out, out_stride)) },
+                        finish: if first_step + steps == depth { finish } else { Finish::Store },
+                        out,
+                        out_stride,
+                        first_row,
+                        first_column,
+                        height,
+                        steps,
+                    };
+                    if skipping {
+                        tile::sparse::<S, V>(simd, &block, width, masks.as_ptr().cast());
+                    } else {
+                        tile::dense::<S, V>(simd, &block, width);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The start and length of the fewest parts of `total` that are at most `most` long and nearly equal.
+#[inline(always)]
+fn even_parts(total: usize, most: usize) -> impl Iterator<Item = (usize, usize)> {
+    let (mut done, mut parts) = (0, total.div_ceil(most));
+    std::iter::from_fn(move || {
+        let len = match parts {
+            0 => return None,
+            1 => total - done,
+            _ => (total - done).div_ceil(parts),
+        };
+        (done, parts) = (done + len, parts - 1);
+        Some((done - len, len))
+    })
+}

@@ -1,0 +1,199 @@
+//! The inner loops of the product: a tile of `C` stays in registers while it walks one block.
+
+use fearless_simd::prelude::*;
+
+use super::{Finish, WIDTH, even_parts};
+use crate::vector::{Vector, vectorised};
+
+/// Rows of a dense tile.
+const ROWS: usize = 6;
+/// Independent sums that it takes to keep the multiply-add units busy.
+const IN_FLIGHT: usize = 8;
+
+/// `a` and `b` point to the block's corner; `begin`, `finish` and `out` are whole matrices.
+#[derive(Clone, Copy)]
+pub struct Block<'a, T> {
+    pub a: *const T,
+    pub a_row: usize,
+    pub a_step: usize,
+    pub b: *const T,
+    pub b_stride: usize,
+    pub begin: Option<(*const T, usize)>,
+    pub finish: Finish<'a, T>,
+    pub out: *mut T,
+    pub out_stride: usize,
+    pub first_row: usize,
+    pub first_column: usize,
+    pub height: usize,
+    pub steps: usize,
+}
+
+/// Vectors across a dense tile. AVX-512 and NEON have 32 registers, the rest 16.
+#[inline(always)]
+fn dense_width<V>() -> usize {
+    if size_of::<V>() == 64 || cfg!(target_arch = "aarch64") { 4 } else { 2 }
+}
+
+/// Whether it is worth looking for zeros: a narrow sparse tile only waits for its own sums.
+#[inline(always)]
+pub fn could_skip(vectors: usize, steps: usize) -> bool {
+    vectors > 4 && steps >= 8
+}
+
+/// Compares the two kernels' costs, in multiply-adds, for a block with `not_zero` entries in `A`.
+#[inline(always)]
+pub fn skipping_pays<V>(vectors: usize, height: usize, steps: usize, not_zero: usize) -> bool {
+    let strips = vectors.div_ceil(WIDTH);
+    // A sparse tile loads once for each multiply-add, and mispredicts a branch at the end of each row.
+    let sparse = not_zero * (vectors + 2 * strips).max(IN_FLIGHT * strips) + 16 * height * strips;
+    let dense = steps * (height * vectors).max(IN_FLIGHT * vectors.div_ceil(dense_width::<V>()));
+    sparse < dense
+}
+
+/// Calls a function with a number in `1..` as its last const parameter.
+macro_rules! with_width {
+    ($width:expr, [$($case:literal),*], $function:ident $arguments:tt) => {
+        match $width {
+            $($case => $function::<S, V, $case> $arguments,)*
+            _ => unreachable!("no tile is this wide"),
+        }
+    };
+}
+
+/// # Safety
+/// The block, `width` vectors wide, lies within its matrices.
+#[inline(always)]
+pub unsafe fn dense<S: Simd, V: Vector<S>>(simd: S, block: &Block<V::Element>, width: usize) {
+    for (first, width) in even_parts(width, dense_width::<V>()) {
+        unsafe {
+            if dense_width::<V>() == 4 {
+                with_width!(width, [1, 2, 3, 4], dense_strip(simd, block, first * V::LEN));
+            } else {
+                with_width!(width, [1, 2], dense_strip(simd, block, first * V::LEN));
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`dense`], and `masks` has a mask for each row, with no bit beyond the block's steps.
+#[inline(always)]
+pub unsafe fn sparse<S: Simd, V: Vector<S>>(simd: S, block: &Block<V::Element>, width: usize, masks: *const u64) {
+    unsafe { with_width!(width, [5, 6, 7, 8, 9, 10], sparse_strip(simd, block, masks)) }
+}
+
+#[inline(never)]
+unsafe fn dense_strip<S: Simd, V: Vector<S>, const N: usize>(simd: S, block: &Block<V::Element>, column: usize) {
+    vectorised!(simd, unsafe {
+        let block = &{ *block };
+        let mut row = 0;
+        // Two tiles of four are faster than one of six and one of two.
+        while block.height - row >= ROWS && block.height - row != ROWS + 2 {
+            dense_tile::<S, V, ROWS, N>(simd, block, row, column);
+            row += ROWS;
+        }
+        while block.height - row >= 4 {
+            dense_tile::<S, V, 4, N>(simd, block, row, column);
+            row += 4;
+        }
+        match block.height - row {
+            3 => dense_tile::<S, V, 3, N>(simd, block, row, column),
+            2 => dense_tile::<S, V, 2, N>(simd, block, row, column),
+            1 => dense_tile::<S, V, 1, N>(simd, block, row, column),
+            _ => {}
+        }
+    });
+}
+
+#[inline(always)]
+unsafe fn dense_tile<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
+    simd: S,
+    block: &Block<V::Element>,
+    row: usize,
+    column: usize,
+) {
+    unsafe {
+        let mut sums = begin::<S, V, M, N>(simd, block, row, column);
+        let (mut a, mut b) = (block.a.add(row * block.a_row), block.b.add(column));
+        for _ in 0..block.steps {
+            let mut weights = [V::all(simd, 0.0); N];
+            for v in 0..N {
+                weights[v] = V::read(simd, b.add(v * V::LEN));
+            }
+            for i in 0..M {
+                let input = V::splat(simd, *a.add(i * block.a_row));
+                for v in 0..N {
+                    sums[i][v] = input.mul_add(weights[v], sums[i][v]);
+                }
+            }
+            (a, b) = (a.wrapping_add(block.a_step), b.wrapping_add(block.b_stride));
+        }
+        finish(block, sums, row, column);
+    }
+}
+
+#[inline(never)]
+unsafe fn sparse_strip<S: Simd, V: Vector<S>, const N: usize>(simd: S, block: &Block<V::Element>, masks: *const u64) {
+    vectorised!(simd, unsafe {
+        let block = &{ *block };
+        for row in 0..block.height {
+            let mut sums = begin::<S, V, 1, N>(simd, block, row, 0);
+            let (a, mut mask) = (block.a.add(row * block.a_row), *masks.add(row));
+            while mask != 0 {
+                let step = mask.trailing_zeros() as usize;
+                mask &= mask - 1;
+                let (input, b) = (V::splat(simd, *a.add(step * block.a_step)), block.b.add(step * block.b_stride));
+                for v in 0..N {
+                    sums[0][v] = input.mul_add(V::read(simd, b.add(v * V::LEN)), sums[0][v]);
+                }
+            }
+            finish(block, sums, row, 0);
+        }
+    });
+}
+
+#[inline(always)]
+unsafe fn begin<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
+    simd: S,
+    block: &Block<V::Element>,
+    row: usize,
+    column: usize,
+) -> [[V; N]; M] {
+    let mut sums = [[V::all(simd, 0.0); N]; M];
+    if let Some((values, stride)) = block.begin {
+        for i in 0..M {
+            for v in 0..N {
+                let at = (block.first_row + row + i) * stride + block.first_column + column + v * V::LEN;
+                sums[i][v] = unsafe { V::read(simd, values.add(at)) };
+            }
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+unsafe fn finish<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
+    block: &Block<V::Element>,
+    sums: [[V; N]; M],
+    row: usize,
+    column: usize,
+) {
+    let (row, column) = (block.first_row + row, block.first_column + column);
+    // Matching first gives each kind straight-line code of its own.
+    macro_rules! store {
+        ($finish:expr) => {
+            for i in 0..M {
+                for v in 0..N {
+                    let (row, column) = (row + i, column + v * V::LEN);
+                    unsafe { $finish.apply(sums[i][v], row, column).write(block.out.add(row * block.out_stride + column)) };
+                }
+            }
+        };
+    }
+    match block.finish {
+        Finish::Store => store!(Finish::Store),
+        Finish::Relu => store!(Finish::Relu),
+        Finish::Times(slopes) => store!(Finish::Times(slopes)),
+        Finish::WherePositive(units, scale) => store!(Finish::WherePositive(units, scale)),
+    }
+}

@@ -1,0 +1,91 @@
+//! One optimiser step over a run of parameters, in a single pass.
+
+use fearless_simd::prelude::*;
+
+use crate::{Real, vector::Vector};
+
+/// How a gradient `g` becomes a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rule {
+    /// `−rate·g`
+    Descent,
+    /// `v ← momentum·v − rate·g`; the step is `v`, or `momentum·v − rate·g` in Nesterov's form.
+    Momentum { momentum: f64, nesterov: bool },
+    /// `−rate·m / (√v + epsilon)`, for running means `m` of `g` and `v` of `g²`. Bias correction belongs in the rate.
+    Adam { beta1: f64, beta2: f64, epsilon: f64 },
+}
+
+impl Rule {
+    /// Values of state for each parameter.
+    pub fn moments(self) -> usize {
+        match self {
+            Self::Descent => 0,
+            Self::Momentum { .. } => 1,
+            Self::Adam { .. } => 2,
+        }
+    }
+}
+
+/// `w ← (1 − shrink)·w + rule(g + penalty·w)`
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Update {
+    pub rule: Rule,
+    pub rate: f64,
+    pub penalty: f64,
+    pub shrink: f64,
+}
+
+#[inline(always)]
+pub fn update<S: Simd, V: Vector<S>>(
+    simd: S,
+    update: &Update,
+    parameters: &mut [V::Element],
+    gradient: &[V::Element],
+    moments: &mut [V::Element],
+) -> f64 {
+    let len = parameters.len();
+    assert!(len.is_multiple_of(V::Element::LINE) && gradient.len() == len);
+    assert_eq!(moments.len(), len * update.rule.moments());
+    let (down, penalty) = (V::all(simd, -update.rate), V::all(simd, update.penalty));
+    let keep = V::all(simd, 1.0 - update.shrink);
+    let mut squares = V::all(simd, 0.0);
+    macro_rules! sweep {
+        (|$g:ident, $at:ident| $step:expr) => {
+            for vector in 0..len / V::LEN {
+                let $at = vector * V::LEN;
+                // SAFETY: the lengths were checked above.
+                unsafe {
+                    let w = V::read(simd, parameters.as_ptr().add($at));
+                    let $g = w.mul_add(penalty, V::read(simd, gradient.as_ptr().add($at)));
+                    squares = w.mul_add(w, squares);
+                    w.mul_add(keep, $step).write(parameters.as_mut_ptr().add($at));
+                }
+            }
+        };
+    }
+    let moments = moments.as_mut_ptr();
+    match update.rule {
+        Rule::Descent => sweep!(|g, at| down * g),
+        Rule::Momentum { momentum, nesterov } => {
+            let momentum = V::all(simd, momentum);
+            sweep!(|g, at| {
+                let velocity = V::read(simd, moments.add(at)).mul_add(momentum, down * g);
+                velocity.write(moments.add(at));
+                if nesterov { velocity.mul_add(momentum, down * g) } else { velocity }
+            });
+        }
+        Rule::Adam { beta1, beta2, epsilon } => {
+            let (old1, new1) = (V::all(simd, beta1), V::all(simd, 1.0 - beta1));
+            let (old2, new2) = (V::all(simd, beta2), V::all(simd, 1.0 - beta2));
+            let epsilon = V::all(simd, epsilon);
+            sweep!(|g, at| {
+                let m = V::read(simd, moments.add(at)).mul_add(old1, new1 * g);
+                let v = V::read(simd, moments.add(len + at)).mul_add(old2, new2 * g * g);
+                m.write(moments.add(at));
+                v.write(moments.add(len + at));
+                down * m / (v.sqrt() + epsilon)
+            });
+        }
+    }
+    squares.reduce_sum().wide()
+}
