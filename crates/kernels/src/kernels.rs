@@ -75,6 +75,9 @@ kernels! {
     fn add_columns(a: View<T>, times: Option<View<T>>, sums: &mut [T])
         = sums::add_columns::<S, Native<S, T>>(simd, a, times, sums);
 
+    /// Adds the sum of each row of `a` to one of `sums`.
+    fn add_rows(a: View<T>, sums: &mut [T]) = sums::add_rows::<S, Native<S, T>>(simd, a, sums);
+
     /// Adds the first `count` values of a padded row to `total`.
     fn add_up(total: f64, values: &[T], count: usize) -> f64
         = sums::add_up::<S, Native<S, T>>(simd, total, values, count);

@@ -57,6 +57,15 @@ fn add_strip<S: Simd, V: Vector<S>, const N: usize>(
 }
 
 #[inline(always)]
+pub fn add_rows<S: Simd, V: Vector<S>>(simd: S, a: View<V::Element>, sums: &mut [V::Element]) {
+    for (row, sum) in sums[..a.rows].iter_mut().enumerate() {
+        for at in (0..a.columns).step_by(V::LEN) {
+            *sum += V::load(simd, a.row(row), at).or_zero(V::first(simd, a.columns - at)).reduce_sum();
+        }
+    }
+}
+
+#[inline(always)]
 pub fn add_up<S: Simd, V: Vector<S>>(simd: S, mut total: f64, values: &[V::Element], count: usize) -> f64 {
     for at in (0..count).step_by(V::LEN) {
         total += V::load(simd, values, at).or_zero(V::first(simd, count - at)).reduce_sum().wide();

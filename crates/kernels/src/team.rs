@@ -56,7 +56,9 @@ impl Queue {
 
     /// The owner takes from the front and others from the back, so that most items stay with their owner.
     fn claim(&self, own: bool) -> Option<usize> {
-        let take = |items: u64| (items as u32 != (items >> 32) as u32).then(|| if own { items + 1 } else { items - (1 << 32) });
+        let take = |items: u64| {
+            (items as u32 != (items >> 32) as u32).then(|| if own { items + 1 } else { items - (1 << 32) })
+        };
         let items = self.items.fetch_update(Ordering::Acquire, Ordering::Relaxed, take).ok()?;
         Some(if own { items as u32 as usize } else { (items >> 32) as usize - 1 })
     }
@@ -133,25 +135,30 @@ impl Team {
 
     /// Calls `work(index, item)` once for each item, and returns when all are done. A panic is passed on.
     pub fn for_each<I: Send>(&mut self, items: &mut [I], work: impl Fn(usize, &mut I) + Sync) {
-        let parts = Parts(items.as_mut_ptr());
-        // SAFETY: each index is claimed once.
-        self.run(items.len(), &move |_, index| work(index, unsafe { &mut *parts.at(index) }));
+        self.for_each_on(items, move |_, index, item| work(index, item));
     }
 
-    /// Calls `work(thread, item, piece)` for each item `i`, with `buffer[bounds[i]..bounds[i + 1]]` as its piece.
+    /// Calls `work(thread, index, item)`, so that each thread can have scratch space of its own.
+    pub fn for_each_on<I: Send>(&mut self, items: &mut [I], work: impl Fn(usize, usize, &mut I) + Sync) {
+        let parts = Parts(items.as_mut_ptr());
+        // SAFETY: each index is claimed once.
+        self.run(items.len(), &move |thread, index| work(thread, index, unsafe { &mut *parts.at(index) }));
+    }
+
+    /// Calls `work(thread, i, item, piece)` for each item, with `buffer[bounds[i]..bounds[i + 1]]` as its piece.
     pub fn for_each_piece<I: Send, T: Send>(
         &mut self,
         items: &mut [I],
         buffer: &mut [T],
         bounds: &[usize],
-        work: impl Fn(usize, &mut I, &mut [T]) + Sync,
+        work: impl Fn(usize, usize, &mut I, &mut [T]) + Sync,
     ) {
         assert!(bounds.len() == items.len() + 1 && bounds.is_sorted() && bounds[items.len()] <= buffer.len());
-        let (parts, pieces) = (Parts(items.as_mut_ptr()), Parts(buffer.as_mut_ptr()));
-        // SAFETY: each index is claimed once, and sorted bounds make the pieces disjoint.
-        self.run(items.len(), &move |thread, index| unsafe {
-            let piece = std::slice::from_raw_parts_mut(pieces.at(bounds[index]), bounds[index + 1] - bounds[index]);
-            work(thread, &mut *parts.at(index), piece);
+        let pieces = Parts(buffer.as_mut_ptr());
+        self.for_each_on(items, move |thread, index, item| {
+            let (start, len) = (pieces.at(bounds[index]), bounds[index + 1] - bounds[index]);
+            // SAFETY: each index is claimed once, and sorted bounds make the pieces disjoint.
+            work(thread, index, item, unsafe { std::slice::from_raw_parts_mut(start, len) });
         });
     }
 
@@ -164,7 +171,9 @@ impl Team {
         while self.workers.len() + 1 < threads {
             let (shared, thread) = (Arc::clone(&self.shared), self.workers.len() + 1);
             // Where no thread can be started, the caller does that one's share.
-            let Ok(worker) = thread::Builder::new().name("lightmlp".into()).spawn(move || shared.serve(thread)) else { break };
+            let Ok(worker) = thread::Builder::new().name("lightmlp".into()).spawn(move || shared.serve(thread)) else {
+                break;
+            };
             self.workers.push(worker.thread().clone());
         }
         let shared = &*self.shared;

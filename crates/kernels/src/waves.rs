@@ -34,13 +34,15 @@ pub fn embed<S: Simd, V: Vector<S>>(
             z.store(out.values, to);
             for wave in 0..waves {
                 let first = wave * (2 + mixed);
-                let (frequency, phase) = unsafe { (V::read(simd, parameter(first)), V::read(simd, parameter(first + 1))) };
+                let (frequency, phase) =
+                    unsafe { (V::read(simd, parameter(first)), V::read(simd, parameter(first + 1))) };
                 cosines[wave] = sin_cos(turn.mul_add(frequency, phase)).1;
             }
             for output in 0..mixed {
                 let mut sum = z.constant(0.0);
                 for wave in 0..waves {
-                    sum = cosines[wave].mul_add(unsafe { V::read(simd, parameter(wave * (2 + mixed) + 2 + output)) }, sum);
+                    sum = cosines[wave]
+                        .mul_add(unsafe { V::read(simd, parameter(wave * (2 + mixed) + 2 + output)) }, sum);
                 }
                 sum.store(out.values, to + (1 + output) * numbers);
             }

@@ -25,7 +25,8 @@ pub unsafe fn fill<S: Simd, V: Vector<S>>(
         for first in (0..height).step_by(DEPTH) {
             let mut square = [0; DEPTH];
             for step in 0..steps {
-                square[step] = unsafe { mask::<S, V>(simd, corner.add(step * stride + first), DEPTH.min(height - first)) };
+                square[step] =
+                    unsafe { mask::<S, V>(simd, corner.add(step * stride + first), DEPTH.min(height - first)) };
                 count += square[step].count_ones();
             }
             transpose_bits(&mut square);

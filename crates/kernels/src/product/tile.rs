@@ -185,7 +185,9 @@ unsafe fn finish<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
             for i in 0..M {
                 for v in 0..N {
                     let (row, column) = (row + i, column + v * V::LEN);
-                    unsafe { $finish.apply(sums[i][v], row, column).write(block.out.add(row * block.out_stride + column)) };
+                    unsafe {
+                        $finish.apply(sums[i][v], row, column).write(block.out.add(row * block.out_stride + column))
+                    };
                 }
             }
         };

@@ -1,0 +1,12 @@
+//! The one forward pass and the one backward pass, and how rows and parameters are shared among threads.
+//!
+//! Start with [`tile`], which holds the maths.
+
+mod backpropagation;
+mod embedding;
+mod sweep;
+mod tile;
+
+pub(crate) use backpropagation::Backpropagation;
+pub(crate) use sweep::Sweep;
+pub(crate) use tile::Tile;
