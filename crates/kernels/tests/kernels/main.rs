@@ -1,0 +1,6 @@
+//! The kernels on every level that the machine has. The library's tests compare whole networks with an oracle.
+
+mod math;
+mod product;
+mod team;
+mod training;

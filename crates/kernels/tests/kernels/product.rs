@@ -1,0 +1,93 @@
+//! The product against three loops. The entries are small whole numbers, so the results must be equal.
+
+use lightmlp_kernels::{Aligned, Begin, Factor, Finish, Level, Real, View, ViewMut, padded};
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
+/// A matrix in a buffer of just its size, so that valgrind sees any step beyond it.
+pub struct Exact<T> {
+    pub values: Vec<T>,
+    rows: usize,
+    columns: usize,
+}
+
+impl<T: Real> Exact<T> {
+    pub fn new(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let stride = padded::<T>(columns);
+        let value = |at| if at % stride < columns { T::of(entry(at / stride, at % stride)) } else { T::zero() };
+        Self { values: (0..rows * stride).map(value).collect(), rows, columns }
+    }
+
+    pub fn view(&self) -> View<'_, T> {
+        View::new(&self.values, self.rows, self.columns, padded::<T>(self.columns))
+    }
+
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        ViewMut::new(&mut self.values, self.rows, self.columns, padded::<T>(self.columns))
+    }
+
+    fn stored(rows: usize, columns: usize, transposed: bool, entry: impl Fn(usize, usize) -> f64) -> Self {
+        if transposed { Self::new(columns, rows, |i, j| entry(j, i)) } else { Self::new(rows, columns, entry) }
+    }
+
+    fn factor(&self, transposed: bool) -> Factor<'_, T> {
+        if transposed { self.view().t() } else { self.view().into() }
+    }
+}
+
+/// From −3 to 3, and zero in at least `zeros` of ten cases.
+fn entry(salt: usize, zeros: usize) -> impl Fn(usize, usize) -> f64 + Copy {
+    move |i, j| {
+        let hash = (i * 7919 + j * 104_729 + salt).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+        if hash % 10 < zeros { 0.0 } else { (hash / 10 % 7) as f64 - 3.0 }
+    }
+}
+
+fn compare<T: Real>(
+    [rows, depth, columns]: [usize; 3],
+    transposed: [bool; 2],
+    zeros: usize,
+    [begin, finish]: [usize; 2],
+) {
+    let (left, right, old, other) = (entry(1, zeros), entry(2, 0), entry(3, 0), entry(4, 0));
+    let expected = Exact::<T>::new(rows, columns, |i, j| {
+        let sum = [0.0, other(0, j), old(i, j)][begin] + (0..depth).map(|k| left(i, k) * right(k, j)).sum::<f64>();
+        [sum, sum.max(0.0), sum * other(i, j), 2.0 * sum * f64::from(other(i, j) > 0.0)][finish]
+    });
+    let (a, b) = (Exact::stored(rows, depth, transposed[0], left), Exact::stored(depth, columns, transposed[1], right));
+    let other = Exact::<T>::new(rows, columns, other);
+    let view = other.view();
+    let begin = [Begin::Zero, Begin::Row(view.row(0)), Begin::Output][begin];
+    let finish = [Finish::Store, Finish::Relu, Finish::Times(view), Finish::WherePositive(view, T::of(2.0))][finish];
+    for level in Level::available() {
+        let mut c = Exact::new(rows, columns, old);
+        T::kernels(level).product(a.factor(transposed[0]), b.factor(transposed[1]), c.view_mut(), begin, finish);
+        assert!(c.values == expected.values, "on {}", level.name());
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn matches_three_loops(
+        shape in prop::array::uniform3(prop_oneof![1..20usize, select(&[1, 7, 17, 64, 65, 100, 129, 170, 257])]),
+        transposed: [bool; 2],
+        zeros in select(&[0, 5, 9, 10]),
+        begin in 0..3usize,
+        finish in 0..4usize,
+    ) {
+        compare::<f32>(shape, transposed, zeros, [begin, finish]);
+        compare::<f64>(shape, transposed, zeros, [begin, finish]);
+    }
+}
+
+#[test]
+#[should_panic(expected = "too short")]
+fn a_view_must_fit_its_buffer() {
+    View::new(&[0f32; 31], 2, 3, 16);
+}
+
+#[test]
+fn buffers_start_on_a_cache_line() {
+    assert!((1..40).all(|len| Aligned::<f32>::zeros(len).clone().as_ptr().addr().is_multiple_of(64)));
+}
