@@ -1,1 +1,68 @@
-//! The lightmlp command.
+//! The `lightmlp` command: flags and glue. Each subcommand is a module with its `Flags` and a `run`.
+
+mod data;
+mod destination;
+mod evaluate;
+mod flags;
+mod interrupt;
+mod predict;
+mod show;
+mod text;
+mod train;
+
+use std::ffi::OsString;
+use std::io;
+
+use clap::Parser;
+
+use crate::flags::WrongCall;
+use crate::interrupt::Interrupted;
+
+/// Train multilayer perceptrons on tables, fast and with no tuning.
+#[derive(Parser)]
+#[command(name = "lightmlp", bin_name = "lightmlp", version)]
+enum Command {
+    /// Train a model on a table
+    Train(Box<train::Flags>),
+    /// Write a model's prediction for each row of a table
+    Predict(predict::Flags),
+    /// Score a model on a table that has the target
+    Evaluate(evaluate::Flags),
+    /// Describe a model: its columns, architecture, settings and scores
+    Show(show::Flags),
+    /// Write a toy table to try things on
+    Data(data::Flags),
+}
+
+/// Runs the command. `arguments` begins with the program's name.
+///
+/// Returns the exit status: 0, 1 for a failure, 2 for a wrong call, or 130 after Ctrl-C.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let outcome = match Command::try_parse_from(arguments) {
+        Ok(Command::Train(flags)) => train::run(&flags),
+        Ok(Command::Predict(flags)) => predict::run(&flags),
+        Ok(Command::Evaluate(flags)) => evaluate::run(&flags),
+        Ok(Command::Show(flags)) => show::run(&flags),
+        Ok(Command::Data(flags)) => data::run(&flags),
+        Err(message) => {
+            message.print().ok();
+            return if message.use_stderr() { 2 } else { 0 };
+        }
+    };
+    match outcome {
+        Ok(()) => 0,
+        Err(error) if error.chain().any(is_closed_pipe) => 0,
+        Err(error) if error.is::<Interrupted>() => {
+            text::say(error);
+            interrupt::STATUS
+        }
+        Err(error) => {
+            text::say(format_args!("error: {error}"));
+            if error.is::<WrongCall>() { 2 } else { 1 }
+        }
+    }
+}
+
+fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -64,13 +64,21 @@ impl Output {
         finish().map_err(|cause| OutputError::Write { path, cause })
     }
 
+    /// The file that writing to `path` replaces or makes. A link is followed to the file behind it.
+    pub fn destination(path: &Path) -> io::Result<PathBuf> {
+        let path = std::path::absolute(path)?;
+        match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if !path.exists() => Ok(fs::canonicalize(folder)?.join(name)),
+            _ => fs::canonicalize(path),
+        }
+    }
+
     fn open(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) || path.to_string_lossy().ends_with('/') {
             return Ok(Self { path: path.into(), file: BufWriter::new(File::create(path)?), rename: None });
         }
-        // A link is followed, so that the file behind it is the one replaced.
-        let destination = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+        let destination = Self::destination(path)?;
         let folder = destination.parent().unwrap_or(&destination);
         // `File::create_new` gives the user's usual permissions, where a temporary file would be private.
         let temporary =

@@ -6,12 +6,14 @@ mod engine;
 pub mod ensemble;
 mod linalg;
 pub mod metrics;
+pub mod model;
 pub mod network;
 pub mod table;
 pub mod threads;
 pub mod toy;
 pub mod train;
 
+pub use model::{Model, Settings};
 pub use ndarray;
 pub use network::{Activation, Architecture, Dataset, Embedding, Loss, Network, NetworkError, Real, Start};
 pub use train::{Decay, EarlyStopping, Optimizer, Schedule, Trainer, Training};

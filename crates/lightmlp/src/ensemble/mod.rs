@@ -1,2 +1,113 @@
+//! Networks that train side by side on splits of one matrix, and whose predictions are averaged.
+//!
+//! ```text
+//! Problem + Splits + Options ──recipe──▶ Plans ──▶ Members (training) ──▶ Ensemble + HeldOut predictions
+//! ```
+
+mod baseline;
+mod error;
+mod held_out;
+mod member;
+mod members;
+mod options;
+mod plan;
+mod problem;
+mod recipe;
 mod splits;
-pub use splits::*;
+
+use std::collections::BTreeMap;
+
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+pub use baseline::linear_baseline;
+pub use error::EnsembleError;
+pub use held_out::HeldOut;
+pub use member::{Curve, Member};
+pub use members::{MemberState, Members, Progress};
+pub use options::{BatchSize, LossKind, OptimizerKind, Options, Recipe};
+pub use plan::Plan;
+pub use problem::{Goal, Problem};
+pub use recipe::FOLDS;
+pub use splits::{Rows, Split};
+
+use crate::Network;
+use crate::encoder::Layout;
+
+type Result<T> = std::result::Result<T, EnsembleError>;
+
+/// Weights by name, such as `member.0.layer.1.weights`.
+pub type Tensors = BTreeMap<String, Array2<f32>>;
+
+/// Fitted networks. Its serde form leaves out their weights, which are stored as [`tensors`](Self::tensors).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ensemble {
+    goal: Goal,
+    members: Vec<Member>,
+    #[serde(skip)]
+    networks: Vec<Network>,
+}
+
+impl Ensemble {
+    /// How each network was trained.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// One per member.
+    pub fn networks(&self) -> &[Network] {
+        &self.networks
+    }
+
+    /// The members' mean prediction, on this thread: rows × classes of probabilities, or rows × targets.
+    pub fn predict(&self, x: ArrayView2<f32>) -> Result<Array2<f64>> {
+        let mut sum = Array2::zeros((x.nrows(), self.goal.outputs()));
+        for network in &self.networks {
+            sum += &self.goal.predict(network, x)?;
+        }
+        Ok(sum / self.networks.len() as f64)
+    }
+
+    pub fn tensors(&self) -> Tensors {
+        let named = self.networks.iter().enumerate().flat_map(|(member, network)| {
+            network.tensors().map(move |(role, tensor)| (tensor_name(member, role), tensor.to_owned()))
+        });
+        named.collect()
+    }
+
+    /// Gives a deserialised ensemble its weights, and checks it against the matrices and outputs that it must serve.
+    pub(crate) fn restore(&mut self, mut tensors: Tensors, layout: &Layout, goal: Goal) -> Result<()> {
+        let require =
+            |fine: bool, problem: &str| fine.then_some(()).ok_or_else(|| EnsembleError::Unsound(problem.into()));
+        require(self.goal == goal, "the networks' outputs do not suit the target")?;
+        require((1..=Options::MOST_MEMBERS).contains(&self.members.len()), "the number of members is out of range")?;
+        // Counted first, so that a file cannot ask for more memory than its own size justifies.
+        let wanted: usize = self
+            .members
+            .iter()
+            .map(|member| member.plan.architecture.parameters())
+            .sum::<std::result::Result<_, _>>()?;
+        require(wanted == tensors.values().map(Array2::len).sum(), "the weights do not match the architecture")?;
+
+        self.networks.clear();
+        for (index, Member { plan: Plan { architecture, .. }, .. }) in self.members.iter().enumerate() {
+            require(architecture.inputs == layout.width(), "a network's inputs do not suit the columns")?;
+            require(goal.is_served_by(architecture), "a network's outputs do not suit the target")?;
+            let mut network = Network::zeros(architecture.clone())?;
+            for role in network.tensors().map(|(role, _)| role).collect::<Vec<_>>() {
+                let name = tensor_name(index, role);
+                match (network.tensor_mut(role), tensors.remove(&name)) {
+                    (Some(mut place), Some(tensor)) if place.dim() == tensor.dim() => place.assign(&tensor),
+                    _ => require(false, &format!("the tensor {name} is missing, or has the wrong shape"))?,
+                }
+            }
+            require(network.is_finite(), "a weight is not a finite number")?;
+            self.networks.push(network);
+        }
+        Ok(())
+    }
+}
+
+fn tensor_name(member: usize, role: crate::network::Role) -> String {
+    format!("member.{member}.{role}")
+}

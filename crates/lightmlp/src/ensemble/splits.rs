@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 /// One member's rows, each list in ascending order. With none held out it trains to its last epoch.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Split {
     pub train: Vec<usize>,
     pub held_out: Vec<usize>,

@@ -11,7 +11,8 @@ const LEAST_PROBABILITY: f64 = 1e-15;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClassScores {
     pub accuracy: f64,
-    pub log_loss: f64,
+    /// `None` for a model whose outputs are not probabilities.
+    pub log_loss: Option<f64>,
     /// Each class against the rest, averaged over the classes present. `None` where only one is.
     pub roc_auc: Option<f64>,
 }
@@ -25,7 +26,7 @@ impl ClassScores {
             .collect();
         Self {
             accuracy: mean(truth.len(), weights, |row| f64::from(likeliest(probabilities.row(row)) == truth[row])),
-            log_loss: mean(truth.len(), weights, |row| -chance(row).max(LEAST_PROBABILITY).ln()),
+            log_loss: Some(mean(truth.len(), weights, |row| -chance(row).max(LEAST_PROBABILITY).ln())),
             roc_auc: (!areas.is_empty()).then(|| mean(areas.len(), None, |class| areas[class])),
         }
     }
@@ -81,7 +82,7 @@ mod tests {
         let truth = [0, 0, 1, 1];
         let scores = ClassScores::new(probabilities.view(), &truth, None);
         assert_eq!(scores.accuracy, 0.75);
-        assert!((scores.log_loss + (0.9_f64 * 0.6 * 0.4 * 0.8).ln() / 4.0).abs() < 1e-15);
+        assert!((scores.log_loss.unwrap() + (0.9_f64 * 0.6 * 0.4 * 0.8).ln() / 4.0).abs() < 1e-15);
         assert_eq!(scores.roc_auc, Some(3.5 / 4.0));
         assert_eq!(confusion(probabilities.view(), &truth), array![[2, 0], [1, 1]]);
     }
@@ -101,6 +102,6 @@ mod tests {
         let probabilities = array![[1.0, 0.0], [1.0, 0.0]];
         assert_eq!(ClassScores::new(probabilities.view(), &[0, 0], None).roc_auc, None);
         let scores = ClassScores::new(probabilities.view(), &[0, 2], None);
-        assert_eq!((scores.accuracy, scores.log_loss), (0.5, -LEAST_PROBABILITY.ln() / 2.0));
+        assert_eq!((scores.accuracy, scores.log_loss), (0.5, Some(-LEAST_PROBABILITY.ln() / 2.0)));
     }
 }

@@ -1,0 +1,82 @@
+//! `lightmlp train`
+
+mod flags;
+mod watch;
+
+use std::path::Path;
+
+use anyhow::Result;
+use lightmlp::model::{Fit, Model, Settings};
+use lightmlp_io::Output;
+use serde_json::json;
+
+pub use flags::Flags;
+
+use crate::flags::{WrongCall, is_standard_stream, possible_columns};
+use crate::text::{self, count};
+
+/// More features than this would scroll the notes out of sight.
+const FEATURES_SHOWN: usize = 100;
+
+pub fn run(flags: &Flags) -> Result<()> {
+    let settings = flags.settings()?;
+    check_outputs(flags)?;
+    let checkpoint = flags.checkpoints.resume.as_ref().map(lightmlp_io::load_checkpoint).transpose()?;
+    let mut fit = prepare(flags, settings)?;
+    if let Some(checkpoint) = checkpoint {
+        fit.resume(checkpoint)?;
+        text::say(format_args!("Resuming at {:.0}%.", 100.0 * fit.progress().share()));
+    }
+    watch::train(&mut fit, &flags.checkpoints, &flags.output)?;
+    let model = fit.finish()?;
+    lightmlp_io::save_model(&model, &flags.output)?;
+    text::say(format_args!("Saved {}.\n", flags.output.display()));
+    if flags.json { text::print_json(&report(&model)) } else { text::print(text::training_scores(&model)) }
+}
+
+fn check_outputs(flags: &Flags) -> Result<()> {
+    let checkpoints = &flags.checkpoints;
+    let tables: Vec<&Path> = [flags.file.as_path()].into_iter().chain(flags.validation_file()).collect();
+    if is_standard_stream(&flags.output) {
+        return Err(WrongCall::new("a model is written to a file; give -o a name such as model.safetensors").into());
+    }
+    Output::check(&flags.output, &[&tables, checkpoints.resume.as_deref().as_slice()].concat())?;
+    if let Some(checkpoint) = &checkpoints.checkpoint {
+        Output::check(checkpoint, &tables)?;
+        if Output::destination(checkpoint)? == Output::destination(&flags.output)? {
+            return Err(WrongCall::new("--checkpoint and -o must name different files").into());
+        }
+    }
+    Ok(())
+}
+
+/// Reads and encodes the tables, which are freed before training, and says what was understood.
+fn prepare(flags: &Flags, settings: Settings) -> Result<Fit> {
+    let threads = flags.threads.count();
+    let read = |path| flags.reading.table(path, &possible_columns(&flags.target), threads);
+    let (table, validation) = (read(&flags.file)?, flags.validation_file().map(read).transpose()?);
+    let fit =
+        Fit::new(&table, validation.as_ref(), &Settings { roles: flags.roles(table.names()), ..settings }, threads)?;
+    text::say(format_args!("Read {} from {}.", count(table.rows(), "row"), table.origin().title()));
+    text::say(text::columns(fit.encoder(), fit.target(), FEATURES_SHOWN));
+    text::say_notes(fit.notes());
+    Ok(fit)
+}
+
+fn report(model: &Model) -> serde_json::Value {
+    let summary = model.summary();
+    let features = model.encoder().features.iter().map(|f| json!({ "name": f.name, "kind": f.kind.to_string() }));
+    json!({
+        "task": model.target().task(),
+        "targets": model.target().names(),
+        "labels": model.labels(),
+        "features": features.collect::<Vec<_>>(),
+        "rows": summary.rows,
+        "notes": summary.notes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "scored_on": summary.scored_on,
+        "scored_rows": summary.scored_rows,
+        "scores": summary.scores,
+        "linear": summary.linear,
+        "constant": summary.constant,
+    })
+}
