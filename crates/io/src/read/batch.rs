@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use lightmlp::table::{Column, Lines, limits};
+use lightmlp::threads::Team;
 
+use super::Problem;
 use super::error::Flaw;
 use super::header::Header;
 use super::note::{Oddities, Oddity};
-use super::{Problem, share};
 
 /// A cell as a text file or a sheet holds it.
 #[derive(Clone, Copy, Debug)]
@@ -112,7 +113,7 @@ impl Batch {
     }
 
     /// Adds other batches, each with the number of lines that came before its line 1.
-    pub fn append(&mut self, others: &[(&Self, usize)], threads: usize) -> Result<(), Problem> {
+    pub fn append(&mut self, others: &[(&Self, usize)], team: &mut Team) -> Result<(), Problem> {
         let mut rows = self.rows();
         for &(other, offset) in others {
             (0..other.rows()).for_each(|row| self.lines.set(rows + row, other.lines.of(row) + offset));
@@ -120,7 +121,7 @@ impl Batch {
             rows += other.rows();
         }
         let is_full = AtomicBool::new(false);
-        share(threads, &mut self.columns, |index, column| {
+        team.for_each(&mut self.columns, |index, column| {
             if others.iter().try_for_each(|(other, _)| column.append(&other.columns[index])).is_err() {
                 is_full.store(true, Ordering::Relaxed);
             }

@@ -132,40 +132,51 @@ impl<'a> Sample<'a> {
         row.cells().map(fold).filter(|cell| self.expected.contains(cell)).collect::<HashSet<_>>().len()
     }
 
+    fn holds_expected(&self, row: &Row) -> bool {
+        !self.expected.is_empty() && self.matches(row) == self.expected.len()
+    }
+
     /// The number of rows above the header.
     fn titles(&self) -> usize {
-        let candidates = 0..self.rows.len().min(MOST_TITLES);
+        let top = &self.rows[..self.rows.len().min(MOST_TITLES)];
         let mut titles = 0;
-        for next in candidates.skip(1) {
-            let (first, row) = (&self.rows[titles], &self.rows[next]);
-            let is_fuller = row.filled() > first.filled();
-            if (self.is_slight(first) && is_fuller && self.is_names(next) && self.matches(row) >= self.matches(first))
-                || self.is_preamble(titles, next)
-            {
+        for next in 1..top.len() {
+            if self.is_better_header(next, titles) {
                 titles = next;
-            } else if !self.is_slight(row) {
+            } else if top[next].filled() >= self.width && !top[next].cell(0).starts_with('#') {
                 break;
             }
         }
-        titles
+        // Lines such as `Author,Ann` above a narrow table give themselves away only by lacking the expected names.
+        let is_named = |row: &Row| self.holds_expected(row) && self.is_all_names(row);
+        let named = top.iter().position(is_named).filter(|_| self.matches(&top[titles]) == 0);
+        named.unwrap_or(titles)
+    }
+
+    fn is_better_header(&self, next: usize, current: usize) -> bool {
+        let (first, row) = (&self.rows[current], &self.rows[next]);
+        let (is_fuller, is_apart) = (row.filled() > first.filled(), row.line > self.rows[next - 1].line + 1);
+        if self.is_slight(first) && is_fuller {
+            return self.is_names(next) && self.matches(row) >= self.matches(first);
+        }
+        let is_comment = first.cell(0).starts_with("# ") && !row.cells().any(is_known_unit);
+        (is_comment || ((is_fuller || is_apart) && !self.is_units_under(first, row)))
+            && self.is_all_names(row)
+            && self.matches(first) == 0
+            && !row.is_same(first)
+            && next + 1 < self.rows.len()
     }
 
     /// Whether a row has too few cells to be the header, or a full row of data.
     fn is_slight(&self, row: &Row) -> bool {
-        row.filled() * 2 <= self.width || row.typed.len() < self.width || row.cell(0).starts_with("# ")
+        row.filled() * 2 <= self.width || row.typed.len() < self.width
     }
 
-    /// Whether a row that is as wide as the table still stands above the header, as `Author,Ann` may.
-    fn is_preamble(&self, index: usize, next: usize) -> bool {
-        let (first, row) = (&self.rows[index], &self.rows[next]);
-        let is_apart = row.line > self.rows[next - 1].line + 1;
-        let is_all_names = row.filled() >= self.width && row.cells().all(|cell| cell.is_empty() || is_word(cell));
-        let looks_better = !self.valued.is_empty() && (is_apart || row.filled() > first.filled());
-        let is_better = match (self.matches(first), self.matches(row)) {
-            (0, 0) => looks_better && !self.is_units_under(first, row),
-            (before, after) => before == 0 && after == self.expected.len() && !self.valued.is_empty(),
-        };
-        is_all_names && is_better && !row.is_same(first) && next + 1 < self.rows.len()
+    /// Whether a row has a word above every column of values, and no value.
+    fn is_all_names(&self, row: &Row) -> bool {
+        let named = self.valued.iter().filter(|&&column| is_word(row.cell(column))).count();
+        // A frame's index has no name.
+        named > 0 && named + usize::from(row.cell(0).is_empty()) >= self.valued.len() && !row.cells().any(is_value)
     }
 
     /// Whether a row holds names rather than data.
@@ -174,17 +185,15 @@ impl<'a> Sample<'a> {
         let over_values = || self.valued.iter().map(|&column| row.cell(column));
         let values: Vec<&str> = over_values().filter(|cell| is_value(cell)).collect();
         let words = over_values().filter(|cell| is_word(cell)).count();
-        let all_expected = !self.expected.is_empty() && self.matches(row) == self.expected.len();
         if values.is_empty() {
             // Above columns of words, it is data only if each of its cells is a level of its column.
             let others = || below.iter().filter(|other| !other.is_same(row));
             let recurs = |(column, cell)| others().any(|other| other.cell(column) == cell);
             let is_data = row.filled() > 1 && row.cells().enumerate().all(recurs);
-            return words > 0 || all_expected || !is_data;
+            return words > 0 || self.holds_expected(row) || !is_data;
         }
         // One word among values is more likely a typo, unless it is a name that was asked for.
-        let is_named =
-            self.matches(row) > 0 && row.cells().any(|cell| is_word(cell) && self.expected.contains(&fold(cell)));
+        let is_named = row.cells().any(|cell| is_word(cell) && self.expected.contains(&fold(cell)));
         is_named || words >= values.len().min(2) || is_series(&values, row, below)
     }
 
@@ -233,10 +242,11 @@ fn is_series(values: &[&str], row: &Row, below: &[Row]) -> bool {
     let columns: Vec<usize> = (0..row.typed.len()).filter(|&column| is_value(row.cell(column))).collect();
     let under = |other: &'_ Row| step(&mut columns.iter().map(|&column| other.cell(column)));
     let is_whole_below = || below.iter().all(|other| columns.iter().all(|&c| other.cell(c).parse::<i64>().is_ok()));
+    let is_year = |cell: &str| cell.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year));
     let is_telling = match (first, by) {
-        (1900..=2100, _) => true,
+        _ if values.iter().all(|cell| is_year(cell)) => !below.iter().all(|other| is_year(other.cell(columns[0]))),
         (0, 1) => values.len() > 2 || !is_whole_below(),
         _ => values.len() > 3,
     };
-    is_telling && !below.is_empty() && below.iter().all(|other| under(other).is_none())
+    is_telling && !below.is_empty() && (values.len() == 2 || below.iter().all(|other| under(other).is_none()))
 }

@@ -19,6 +19,7 @@ use error::Problem;
 pub use error::ReadError;
 use footer::Totals;
 use lightmlp::table::{Convention, Mark, Names, Notation, Origin, Presumption, Table};
+use lightmlp::threads::Team;
 pub use note::{Oddity, ReadNote};
 use open::Input;
 pub use options::{ReadOptions, Verbatim};
@@ -149,7 +150,7 @@ impl TableReader {
                 self.totals.add(&table);
                 return Ok(table);
             }
-            batch.append(&[(&next, 0)], 1)?;
+            batch.append(&[(&next, 0)], &mut Team::new(1))?;
         }
         self.finish(batch)
     }
@@ -191,8 +192,4 @@ impl Iterator for TableReader {
 
 fn is_in_doubt(notation: Notation) -> bool {
     notation.mark == Convention::Needed || notation.date_order == Convention::Needed
-}
-
-fn share<T: Send>(_threads: usize, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-    items.iter_mut().enumerate().for_each(|(index, item)| work(index, item));
 }

@@ -120,7 +120,7 @@ impl Field {
                 self.copy(reader, rows, column, |column, moment| column.push_time(moment.to_millis()))
             }
             ColumnReader::FloatColumnReader(reader) => {
-                self.copy(reader, rows, column, |column, &value| column.push_number(value.into()))
+                self.copy(reader, rows, column, |column, &value| column.push_single(value))
             }
             ColumnReader::DoubleColumnReader(reader) => {
                 self.copy(reader, rows, column, |column, &value| column.push_number(value))

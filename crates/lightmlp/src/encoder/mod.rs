@@ -44,6 +44,8 @@ pub use scale::{Scale, Scaling};
 use serde::{Deserialize, Serialize};
 pub use target::{Answers, Output, Target};
 
+use crate::threads::Team;
+
 /// What was learned about a table's columns: enough to encode any other table in the same way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Encoder {
@@ -123,6 +125,7 @@ impl Encoder {
 }
 
 /// Runs `work` on each item, on no more threads than `cells` cells are worth.
-fn share<T: Send>(_threads: usize, _cells: usize, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-    items.iter_mut().enumerate().for_each(|(index, item)| work(index, item));
+fn share<T: Send>(threads: usize, cells: usize, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+    const CELLS_A_THREAD: usize = 50_000;
+    Team::new(threads.min(cells / CELLS_A_THREAD).min(items.len())).for_each(items, work);
 }

@@ -77,6 +77,11 @@ impl Column {
         self.cells.push(Packed::number(value));
     }
 
+    /// Adds an `f32` as the decimal that a CSV file would show for it: 0.1, not 0.10000000149.
+    pub fn push_single(&mut self, value: f32) {
+        self.push_number(fast_float2::parse(zmij::Buffer::new().format(value)).unwrap_or(f64::NAN));
+    }
+
     /// Adds a whole number, with all its digits even where an `f64` has too few.
     pub fn push_integer(&mut self, value: i128) {
         match i64::try_from(value) {

@@ -105,7 +105,8 @@ fn unsigned(text: &str, mark: Mark, shift: i32) -> Option<f64> {
         None => (text, 0),
     };
     let (whole, fraction) = mantissa.split_once(mark.char()).unwrap_or((mantissa, ""));
-    if !(is_digits(whole) || is_grouped(whole)) || !is_digits(fraction) {
+    let may_be_grouped = mantissa.len() == text.len();
+    if !(is_digits(whole) || (may_be_grouped && is_grouped(whole))) || !is_digits(fraction) {
         return None;
     }
     let mut plain: String = whole.chars().filter(char::is_ascii_digit).collect();

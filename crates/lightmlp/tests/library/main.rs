@@ -1,5 +1,7 @@
 //! The library through its public API.
 
+mod cells;
+mod encoder;
 mod gradients;
 mod oracle;
 mod reference;

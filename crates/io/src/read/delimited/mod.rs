@@ -9,13 +9,14 @@ mod records;
 use blocks::Blocks;
 pub(super) use blocks::ROW_BYTES;
 use lightmlp::table::{Presumption, TableError, limits};
+use lightmlp::threads::Team;
 use records::{Progress, split};
 
 use super::batch::{Batch, Raw};
 use super::error::Flaw;
 use super::header::{self, Header, Row};
 use super::open::Stream;
-use super::{Body, Heading, Problem, ReadOptions, share};
+use super::{Body, Heading, Problem, ReadOptions};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SNIFFED_BYTES: usize = 1 << 16;
@@ -26,7 +27,7 @@ struct Delimited {
     blocks: Blocks,
     separator: u8,
     header: Header,
-    threads: usize,
+    team: Team,
     /// Text that starts a row and has not been parsed.
     carried: String,
     /// The lines before `carried`.
@@ -73,8 +74,9 @@ pub(super) fn open(stream: Stream, options: &ReadOptions) -> Result<(Heading, Bo
     };
     let top = split(&text, separator, |record| Ok(record.line < header.start))?;
     text.drain(..top.bytes);
-    let threads = options.threads;
-    let body = Delimited { blocks, separator, header, threads, carried: text, lines: top.lines, pieces: Vec::new() };
+    // A file of one block is not worth starting a thread for.
+    let team = Team::new(if blocks.is_done() { 1 } else { options.threads.min(ROUND) });
+    let body = Delimited { blocks, separator, header, team, carried: text, lines: top.lines, pieces: Vec::new() };
     Ok((heading, Box::new(body)))
 }
 
@@ -130,7 +132,7 @@ impl Piece {
 
 impl Body for Delimited {
     fn fill(&mut self, batch: &mut Batch) -> Result<bool, Problem> {
-        let Self { blocks, separator, header, carried, lines, pieces, .. } = self;
+        let Self { blocks, separator, header, team, carried, lines, pieces } = self;
         let mut count = 0;
         while count == 0 || (count < ROUND && !blocks.is_done()) {
             if count == pieces.len() {
@@ -142,8 +144,7 @@ impl Body for Delimited {
             blocks.read(&mut pieces[count].text)?;
             count += 1;
         }
-        let threads = self.threads.min(count);
-        share(threads, &mut pieces[..count], |_, piece| piece.parse(*separator, header));
+        team.for_each(&mut pieces[..count], |_, piece| piece.parse(*separator, header));
 
         let mut parsed = Vec::new();
         for piece in &mut pieces[..count] {
@@ -160,7 +161,7 @@ impl Body for Delimited {
                 return Err(Flaw::LongRow.on_line(*lines + 1));
             }
         }
-        batch.append(&parsed, threads)?;
+        batch.append(&parsed, team)?;
         if blocks.is_done() && !carried.is_empty() {
             return Err(Flaw::OpenQuote.on_line(*lines + 1));
         }
