@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::TempPath;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,13 +32,13 @@ impl Output {
         Self::open(path).map_err(|cause| OutputError::Write { path: path.into(), cause })
     }
 
-    /// Refuses, before any long work, a path that cannot be written or that is one of `inputs`.
+    /// Refuses, before any long work, a path that cannot be written or that is one of `inputs` (`-` is standard input).
     pub fn check(path: &Path, inputs: &[&Path]) -> Result<(), OutputError> {
         // Opening a pipe would block, and closing it would end its reader.
         if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
             return Ok(());
         }
-        if inputs.iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false)) {
+        if inputs.iter().any(|input| is_same_file(path, input).unwrap_or(false)) {
             return Err(OutputError::IsInput { path: path.into() });
         }
         Self::create(path).map(drop)
@@ -92,6 +93,14 @@ impl Output {
         let (file, temporary) = temporary.into_parts();
         Ok(Self { path: path.into(), file: BufWriter::new(file), rename: Some((temporary, destination)) })
     }
+}
+
+fn is_same_file(output: &Path, input: &Path) -> io::Result<bool> {
+    let output = Handle::from_path(output)?;
+    if input == Path::new("-") {
+        return Ok(output == Handle::stdin()?);
+    }
+    Ok(input.is_file() && output == Handle::from_path(input)?)
 }
 
 impl Write for Output {

@@ -10,15 +10,19 @@ use lightmlp::model::Fit;
 
 use super::flags::Checkpoints;
 use crate::interrupt::{Grace, Interrupted};
+use crate::text;
 
 const BAR_STEPS: u64 = 1000;
 
 pub fn train(fit: &mut Fit, flags: &Checkpoints, model_path: &Path) -> Result<()> {
     let path = flags.checkpoint.clone().unwrap_or_else(|| model_path.with_added_extension("checkpoint"));
-    // The bar hides itself where standard error is not a terminal.
-    let style = ProgressStyle::with_template("Training {wide_bar} {percent:>3}%, {eta} left")?;
-    let bar = ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
     let grace = Grace::begin()?;
+    if fit.members() > 0 {
+        text::say(format_args!("Training {}.", text::count(fit.members(), "network")));
+    }
+    // The bar hides itself where standard error is not a terminal.
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left")?;
+    let bar = ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
     loop {
         let started = Instant::now();
         let progress = fit.run(|progress| {
