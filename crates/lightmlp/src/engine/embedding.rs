@@ -2,7 +2,7 @@
 
 use lightmlp_kernels::{Kernels, Matrix, Real};
 
-use crate::network::{Embedding, Network, Role, layout::Place};
+use crate::network::{Embedding, Network, Role, inputs::Inputs, layout::Place};
 
 /// Where a category's code is read, and where its columns start.
 struct Category {
@@ -53,11 +53,11 @@ impl<T: Real> Embedder<T> {
         }
     }
 
-    pub fn forward(&mut self, network: &Network<T>, x: &[T], rows: &[u32], out: &mut Matrix<T>) {
+    pub fn forward(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32], out: &mut Matrix<T>) {
         let (kernels, tensors) = (network.kernels, network.layout.embedding());
         self.input.set_rows(rows.len());
         self.unscaled.set_rows(rows.len());
-        kernels.gather(x, rows, self.input.view_mut());
+        x.gather(kernels, rows, &mut self.input);
         let embedded = if self.scaled { &mut self.unscaled } else { &mut *out };
 
         // The waves' kernel copies the numbers too.

@@ -6,7 +6,7 @@ use lightmlp_kernels::{Real, Team};
 
 use super::Tile;
 use crate::{
-    network::{Dataset, Network},
+    network::{Dataset, Network, inputs::Inputs},
     threads,
 };
 
@@ -52,8 +52,19 @@ impl<T: Real> Sweep<T> {
         let inputs = x.chunks(self.tile_rows * network.architecture().inputs);
         let mut parts: Vec<_> = inputs.zip(out.chunks_mut(self.tile_rows * width)).collect();
         self.for_each(&mut parts, |tile, (x, out)| {
-            tile.forward(network, x, &IN_ORDER[..out.len() / width], None);
+            tile.forward(network, &Inputs::Dense((*x).into()), &IN_ORDER[..out.len() / width], None);
             read(tile, out);
+        });
+    }
+
+    /// Writes the prediction for each of the rows that `data` has in use.
+    pub fn predict(&mut self, network: &Network<T>, data: &Dataset<T>, out: &mut [T]) {
+        let outs = out.chunks_mut(self.tile_rows * network.architecture().outputs);
+        let mut parts: Vec<_> = data.rows().chunks(self.tile_rows).zip(outs).collect();
+        self.for_each(&mut parts, |tile, (rows, out)| {
+            tile.forward(network, &data.x, rows, None);
+            tile.link(network);
+            tile.copy_outputs(out);
         });
     }
 

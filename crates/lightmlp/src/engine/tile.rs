@@ -11,7 +11,7 @@
 use lightmlp_kernels::{Activation, Aligned, Begin, Dropout, Finish, Kernels, Matrix, Real, padded};
 
 use super::embedding::Embedder;
-use crate::network::{Dataset, Network, Role, layout::Place};
+use crate::network::{Dataset, Network, Role, inputs::Inputs, layout::Place};
 
 pub(crate) struct Tile<T: Real> {
     kernels: &'static dyn Kernels<T>,
@@ -55,12 +55,12 @@ impl<T: Real> Tile<T> {
     }
 
     /// Carries these rows of `x` to their logits.
-    pub fn forward(&mut self, network: &Network<T>, x: &[T], rows: &[u32], dropout: Option<Dropout>) {
+    pub fn forward(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32], dropout: Option<Dropout>) {
         let (kernels, layout, activation) = (self.kernels, &network.layout, network.architecture().activation);
         self.resize(rows.len());
         match &mut self.embedder {
             Some(embedder) => embedder.forward(network, x, rows, &mut self.units[0]),
-            None => kernels.gather(x, rows, self.units[0].view_mut()),
+            None => x.gather(kernels, rows, &mut self.units[0]),
         }
         let last = self.units.len() - 1;
         for layer in 0..last {

@@ -8,12 +8,13 @@ use ndarray::ArrayView2;
 use super::{
     Architecture,
     error::{NetworkError, expect, require},
+    inputs::{Inputs, Sparse},
 };
 
 /// Rows to learn from or to score. Matrices in row-major order are not copied.
 #[derive(Clone, Debug)]
 pub struct Dataset<'a, T: Real> {
-    pub(crate) x: Cow<'a, [T]>,
+    pub(crate) x: Inputs<'a, T>,
     pub(crate) y: Cow<'a, [T]>,
     pub(crate) weights: Option<&'a [T]>,
     inputs: usize,
@@ -56,14 +57,22 @@ fn check_cells<T: Real>(
 impl<'a, T: Real> Dataset<'a, T> {
     /// `x` is rows × inputs and `y` rows × outputs, or one column of class indices for the softmax.
     pub fn new(x: ArrayView2<'a, T>, y: ArrayView2<'a, T>) -> Result<Self, NetworkError> {
-        expect("rows of targets", x.nrows(), y.nrows())?;
-        require(u32::try_from(x.nrows()).is_ok(), "the number of rows", "below 2³²", x.nrows())?;
-        if x.nrows() == 0 {
+        Self::of(Inputs::Dense(row_major(x)), x.dim(), y)
+    }
+
+    /// Like [`new`](Self::new), for training on a sparse matrix.
+    pub fn sparse(x: Sparse<'a, T>, y: ArrayView2<'a, T>) -> Result<Self, NetworkError> {
+        Self::of(Inputs::Sparse(x), x.dim(), y)
+    }
+
+    fn of(x: Inputs<'a, T>, (all_rows, inputs): (usize, usize), y: ArrayView2<'a, T>) -> Result<Self, NetworkError> {
+        expect("rows of targets", all_rows, y.nrows())?;
+        require(u32::try_from(all_rows).is_ok(), "the number of rows", "below 2³²", all_rows)?;
+        if all_rows == 0 {
             return Err(NetworkError::NoRows);
         }
-        let (inputs, targets, all_rows) = (x.ncols(), y.ncols(), x.nrows());
         let rows = (0..all_rows as u32).collect();
-        Ok(Self { x: row_major(x), y: row_major(y), weights: None, inputs, targets, all_rows, rows })
+        Ok(Self { x, y: row_major(y), weights: None, inputs, targets: y.ncols(), all_rows, rows })
     }
 
     /// Gives each row of the matrices a weight. The loss becomes a weighted mean.
@@ -80,7 +89,7 @@ impl<'a, T: Real> Dataset<'a, T> {
     /// Only these rows of the matrices, with nothing copied.
     pub fn select<'b>(&'b self, rows: &'b [u32]) -> Result<Dataset<'b, T>, NetworkError> {
         self.check_rows(rows)?;
-        Ok(Dataset { x: Cow::Borrowed(&self.x), y: Cow::Borrowed(&self.y), rows: Cow::Borrowed(rows), ..*self })
+        Ok(Dataset { x: self.x.borrowed(), y: Cow::Borrowed(&self.y), rows: Cow::Borrowed(rows), ..*self })
     }
 
     /// The rows in use, as indices into the matrices. There is at least one.
@@ -88,9 +97,10 @@ impl<'a, T: Real> Dataset<'a, T> {
         &self.rows
     }
 
-    /// The whole input matrix, whichever rows are in use.
+    /// The whole input matrix, whichever rows are in use. Panics if it is [`sparse`](Self::sparse).
     pub fn x(&self) -> ArrayView2<'_, T> {
-        ArrayView2::from_shape((self.all_rows, self.inputs), &self.x).expect("it was made from this shape")
+        let Inputs::Dense(values) = &self.x else { panic!("a sparse matrix has no dense view") };
+        ArrayView2::from_shape((self.all_rows, self.inputs), values).expect("it was made from this shape")
     }
 
     /// The whole target matrix, whichever rows are in use.
@@ -114,7 +124,14 @@ impl<'a, T: Real> Dataset<'a, T> {
     /// Looks for an input that is NaN or infinite. That takes a pass over the data, so training does it only once a
     /// loss has come out as not finite, which any such input causes.
     pub fn check_finite(&self) -> Result<(), NetworkError> {
-        check_cells(("inputs", "finite"), &self.x, self.inputs, self.indices(), T::is_finite)
+        let sparse = match &self.x {
+            Inputs::Dense(x) => return check_cells(("inputs", "finite"), x, self.inputs, self.indices(), T::is_finite),
+            Inputs::Sparse(sparse) => sparse,
+        };
+        let mut cells = self.indices().flat_map(|row| sparse.cells(row).map(move |(column, cell)| (row, column, cell)));
+        cells.find(|(_, _, cell)| !cell.is_finite()).map_or(Ok(()), |(row, column, cell)| {
+            Err(NetworkError::Value { what: "inputs", allowed: "finite".into(), row, column, value: cell.wide() })
+        })
     }
 
     pub(crate) fn check_rows(&self, rows: &[u32]) -> Result<(), NetworkError> {
@@ -122,8 +139,12 @@ impl<'a, T: Real> Dataset<'a, T> {
         require((last as usize) < self.all_rows, "a row's index", "below the number of rows", last)
     }
 
+    pub(super) fn check_inputs(&self, architecture: &Architecture) -> Result<(), NetworkError> {
+        expect("input columns", architecture.inputs, self.inputs)
+    }
+
     pub(crate) fn check_shape(&self, architecture: &Architecture) -> Result<(), NetworkError> {
-        expect("input columns", architecture.inputs, self.inputs)?;
+        self.check_inputs(architecture)?;
         expect("target columns", architecture.targets(), self.targets)
     }
 

@@ -6,6 +6,7 @@
 mod architecture;
 pub(crate) mod dataset;
 pub(crate) mod error;
+pub(crate) mod inputs;
 pub(crate) mod layout;
 mod run;
 mod start;
@@ -15,6 +16,7 @@ use std::{fmt, sync::Arc};
 pub use architecture::{Architecture, Embedding};
 pub use dataset::Dataset;
 pub use error::NetworkError;
+pub use inputs::Sparse;
 pub use layout::Role;
 pub use lightmlp_kernels::{Activation, GELU_CUBIC, GELU_LINEAR, LEAK, Level, Loss, Real};
 use lightmlp_kernels::{Aligned, Kernels, View};

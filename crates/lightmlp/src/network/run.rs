@@ -20,6 +20,15 @@ impl<T: Real> Network<T> {
         })
     }
 
+    /// [`predict_on`](Self::predict_on) for the rows that `data` has in use. Its targets play no part.
+    pub fn predict_rows(&self, data: &Dataset<T>, threads: usize) -> Result<Array2<T>, NetworkError> {
+        data.check_inputs(&self.architecture)?;
+        let mut out = Array2::zeros((data.rows().len(), self.architecture.outputs));
+        let values = out.as_slice_mut().expect("a new array is row-major");
+        Sweep::new(self, data.rows().len(), threads).predict(self, data, values);
+        Ok(out)
+    }
+
     /// Rows × outputs: the last layer's values, before any sigmoid, softmax or exponential.
     pub fn logits(&self, x: ArrayView2<T>) -> Result<Array2<T>, NetworkError> {
         self.logits_on(x, 0)

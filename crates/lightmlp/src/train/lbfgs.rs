@@ -85,7 +85,7 @@ impl<T: Real> Lbfgs<T> {
         }
         let after = after.unwrap_or(before);
         self.value = Some(after);
-        let least_gain = 0.1 * self.tolerance.powi(2) * before.abs().max(1.0);
+        let least_gain = (0.1 * self.tolerance.powi(2)).min(1e-9) * before.abs().max(1.0);
         (after, before - after <= least_gain || self.is_flat())
     }
 

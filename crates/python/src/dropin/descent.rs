@@ -1,0 +1,236 @@
+//! The `sgd` and `adam` solvers: epochs, the learning rate's schedule, and when to stop.
+
+use lightmlp::{
+    Dataset, Network, Optimizer, Real, Trainer, Training,
+    train::{Progress, State},
+};
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::{IntoPyObjectExt, prelude::*};
+
+use super::{
+    arrays::{Float, Problem, layers},
+    objective,
+    score::score,
+    shuffle::Shuffler,
+};
+use crate::{error::OrRaise, signals::Signals};
+
+/// An adaptive learning rate is divided by this on a plateau, until it is no more than the least.
+const SLOWDOWN: f64 = 5.0;
+const LEAST_RATE: f64 = 1e-6;
+
+/// Python's `Plan`.
+#[derive(FromPyObject)]
+pub struct Plan {
+    alpha: f64,
+    batch_size: usize,
+    epochs: usize,
+    shuffle: bool,
+    tol: f64,
+    n_iter_no_change: f64,
+    verbose: bool,
+    /// Whether a loss that is not finite might come from the input.
+    unchecked: bool,
+    /// The training rows and the validation rows, with early stopping.
+    split: Option<(Vec<u32>, Vec<u32>)>,
+    rows_seen: u64,
+    best_loss: f64,
+    no_improvement_count: u64,
+}
+
+/// Python's `Optimizer`, less its moments.
+#[derive(FromPyObject)]
+struct Rule {
+    solver: String,
+    schedule: String,
+    learning_rate_init: f64,
+    power_t: f64,
+    momentum: f64,
+    nesterov: bool,
+    beta_1: f64,
+    beta_2: f64,
+    epsilon: f64,
+    learning_rate: f64,
+    steps: u64,
+}
+
+impl Rule {
+    fn optimizer(&self) -> Optimizer {
+        match self.solver.as_str() {
+            "adam" => Optimizer::Adam { beta1: self.beta_1, beta2: self.beta_2, epsilon: self.epsilon },
+            _ => Optimizer::Sgd { momentum: self.momentum, nesterov: self.nesterov },
+        }
+    }
+}
+
+/// What a call has done so far.
+#[derive(IntoPyObject)]
+struct Record {
+    losses: Vec<f64>,
+    scores: Vec<f64>,
+    best_loss: f64,
+    best_score: f64,
+    no_improvement_count: u64,
+    rows_seen: u64,
+    converged: bool,
+}
+
+struct Descent<'a, T: Real> {
+    plan: &'a Plan,
+    rule: Rule,
+    trainer: Trainer<T>,
+    best: Option<Network<T>>,
+    record: Record,
+    signals: Signals,
+    /// Whether a batch might have no weight at all.
+    weightless: bool,
+}
+
+/// Updates `optimizer` and `random_state`, and returns the layers and the [`Record`].
+pub fn run<'py, T: Float>(
+    py: Python<'py>,
+    problem: &Problem<'py, T>,
+    plan: &Plan,
+    optimizer: &Bound<'py, PyAny>,
+    random_state: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (network, all, rule) = (problem.network()?, problem.dataset()?, optimizer.extract::<Rule>()?);
+    all.check(network.architecture()).or_raise()?;
+    let (data, validation) = match &plan.split {
+        Some((training, validation)) => (&all.select(training).or_raise()?, Some(all.select(validation).or_raise()?)),
+        None => (&all, None),
+    };
+    let best = validation.is_some().then(|| network.clone());
+    let training = Training { batch_size: Some(plan.batch_size), ..objective::training(rule.optimizer(), plan.alpha) };
+    let trainer = match optimizer.getattr("moments")?.extract::<Option<PyReadonlyArray1<T>>>()? {
+        Some(moments) => {
+            let (progress, memory) =
+                (Progress { step: rule.steps, ..Progress::default() }, moments.as_array().to_vec());
+            Trainer::resume(State { network, training, progress, memory, best: None })
+        }
+        None => Trainer::new(network, training),
+    };
+    let record = Record {
+        losses: Vec::new(),
+        scores: Vec::new(),
+        best_loss: plan.best_loss,
+        best_score: f64::NEG_INFINITY,
+        no_improvement_count: plan.no_improvement_count,
+        rows_seen: plan.rows_seen,
+        converged: false,
+    };
+    let (trainer, weightless) = (trainer.or_raise()?, data.rows().iter().any(|&row| data.weight(row).is_zero()));
+    let mut descent = Descent { plan, rule, trainer, best, record, signals: Signals::new(), weightless };
+    let mut shuffler = plan.shuffle.then(|| Shuffler::copy_of(random_state)).transpose()?;
+    py.detach(|| descent.train(data, validation.as_ref(), shuffler.as_mut()))?;
+
+    shuffler.map_or(Ok(()), |shuffler| shuffler.hand_back(random_state))?;
+    let state = descent.trainer.state();
+    optimizer.setattr("learning_rate", descent.rule.learning_rate)?;
+    optimizer.setattr("steps", state.progress.step)?;
+    optimizer.setattr("moments", state.memory.into_pyarray(py))?;
+    (layers(py, descent.best.as_ref().unwrap_or(&state.network)), descent.record).into_bound_py_any(py)
+}
+
+impl<T: Real> Descent<'_, T> {
+    fn train(
+        &mut self,
+        data: &Dataset<T>,
+        validation: Option<&Dataset<T>>,
+        mut shuffler: Option<&mut Shuffler>,
+    ) -> PyResult<()> {
+        let (mut order, mut unchecked) = (data.rows().to_vec(), self.plan.unchecked);
+        let inverse_scaling = self.rule.schedule == "invscaling";
+        while self.record.losses.len() < self.plan.epochs && !self.record.converged {
+            if let Some(shuffler) = &mut shuffler {
+                shuffler.shuffle(&mut order);
+            }
+            let loss = self.epoch(data, &order)?;
+            if !loss.is_finite() && std::mem::take(&mut unchecked) {
+                data.check_finite().or_raise()?;
+            }
+            self.record.losses.push(loss);
+            self.record.rows_seen += order.len() as u64;
+            self.say(|| format!("Iteration {}, loss = {loss:.8}", self.record.losses.len()))?;
+            let stalled = match validation {
+                Some(validation) => self.watch_score(validation)?,
+                None => self.watch_loss(loss),
+            };
+            self.record.no_improvement_count = if stalled { self.record.no_improvement_count + 1 } else { 0 };
+            if inverse_scaling {
+                let slowdown = (self.record.rows_seen as f64 + 1.0).powf(self.rule.power_t);
+                self.rule.learning_rate = self.rule.learning_rate_init / slowdown;
+            }
+            if self.record.no_improvement_count as f64 > self.plan.n_iter_no_change {
+                self.on_plateau(if validation.is_some() { "Validation score" } else { "Training loss" })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Steps through `order`, and returns the mean loss.
+    fn epoch(&mut self, data: &Dataset<T>, order: &[u32]) -> PyResult<f64> {
+        let outputs = objective::averaged_outputs(self.trainer.network());
+        // The penalty is not averaged over outputs, so it has to be known apart for each step.
+        let apart = outputs > 1.0 && self.plan.alpha > 0.0;
+        let steps = if apart || self.weightless { 1 } else { self.trainer.steps_per_report(order.len()) };
+        let mut total = 0.0;
+        for rows in order.chunks(steps * self.plan.batch_size).filter(|rows| data.total_weight(rows) > 0.0) {
+            let penalty = match apart {
+                true => objective::penalty(self.trainer.network(), self.plan.alpha, data.total_weight(rows)),
+                false => 0.0,
+            };
+            let objective = self.trainer.steps(data, rows, self.rule.learning_rate).or_raise()?;
+            total += objective::reported(objective, penalty * rows.len() as f64, outputs);
+            self.signals.check()?;
+        }
+        Ok(total / order.len() as f64)
+    }
+
+    /// Notes the best loss, and returns whether this one failed to improve on it by `tol`.
+    fn watch_loss(&mut self, loss: f64) -> bool {
+        let best = self.record.best_loss;
+        self.record.best_loss = best.min(loss);
+        loss > best - self.plan.tol
+    }
+
+    /// Keeps the best weights, and returns whether the score failed to improve on theirs by `tol`.
+    fn watch_score(&mut self, validation: &Dataset<T>) -> PyResult<bool> {
+        let (score, best) = (score(self.trainer.network(), validation).or_raise()?, self.record.best_score);
+        self.record.scores.push(score);
+        self.say(|| format!("Validation score: {score:.6}"))?;
+        if score > best {
+            (self.record.best_score, self.best) = (score, Some(self.trainer.network().clone()));
+        }
+        Ok(score < best + self.plan.tol)
+    }
+
+    /// Slows down, or stops.
+    fn on_plateau(&mut self, watched: &str) -> PyResult<()> {
+        let adaptive = self.rule.schedule == "adaptive";
+        self.record.converged = !adaptive || self.rule.learning_rate <= LEAST_RATE;
+        if !self.record.converged {
+            self.rule.learning_rate /= SLOWDOWN;
+            self.record.no_improvement_count = 0;
+        }
+        self.say(|| {
+            let action = match (self.record.converged, adaptive) {
+                (true, true) => "Learning rate too small. Stopping.".into(),
+                (true, false) => "Stopping.".into(),
+                (false, _) => format!("Setting learning rate to {:.6}", self.rule.learning_rate),
+            };
+            let Plan { tol, n_iter_no_change, .. } = self.plan;
+            format!(
+                "{watched} did not improve more than tol={tol:.6} for {n_iter_no_change} consecutive epochs. {action}"
+            )
+        })
+    }
+
+    /// Prints through Python, where a notebook sees it.
+    fn say(&self, line: impl FnOnce() -> String) -> PyResult<()> {
+        if !self.plan.verbose {
+            return Ok(());
+        }
+        Python::attach(|py| py.import("builtins")?.call_method1("print", (line(),)).map(drop))
+    }
+}

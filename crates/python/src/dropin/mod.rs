@@ -1,0 +1,63 @@
+//! What `lightmlp.sklearn` runs on: scikit-learn's training loops, on our engine.
+//!
+//! The estimator's `coefs_` and `intercepts_` are the only copy of the weights between calls, since users change them.
+
+mod arrays;
+mod descent;
+mod lbfgs;
+mod objective;
+mod score;
+mod shuffle;
+
+use lightmlp::{Activation, Architecture, Loss};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+
+use crate::error::OrRaise;
+use arrays::{Float, Problem};
+
+/// Calls a function that is generic over the precision, with that of the problem's weights.
+macro_rules! in_precision {
+    ($function:ident($problem:ident $(, $argument:expr)*)) => {
+        if $problem.getattr("single")?.extract()? {
+            $function::<f32>($problem.py(), &$problem.extract()? $(, $argument)*)
+        } else {
+            $function::<f64>($problem.py(), &$problem.extract()? $(, $argument)*)
+        }
+    };
+}
+
+/// Refuses a network that is too large, before its starting weights are drawn.
+#[pyfunction]
+pub fn check_widths(widths: Vec<usize>) -> PyResult<()> {
+    Architecture::new(&widths, Activation::Relu, Loss::Squared).parameters().map(drop).or_raise()
+}
+
+/// Trains by SGD or Adam.
+#[pyfunction]
+pub fn descend<'py>(
+    problem: &Bound<'py, PyAny>,
+    plan: descent::Plan,
+    optimizer: &Bound<'py, PyAny>,
+    random_state: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    use descent::run;
+    in_precision!(run(problem, &plan, optimizer, random_state))
+}
+
+/// Trains by L-BFGS.
+#[pyfunction]
+pub fn minimize<'py>(problem: &Bound<'py, PyAny>, plan: lbfgs::Plan) -> PyResult<Bound<'py, PyAny>> {
+    use lbfgs::run;
+    in_precision!(run(problem, &plan))
+}
+
+/// The output layer's values for each row.
+#[pyfunction]
+pub fn forward<'py>(problem: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    fn run<'py, T: Float>(py: Python<'py>, problem: &Problem<'py, T>) -> PyResult<Bound<'py, PyAny>> {
+        let (network, data) = (problem.network()?, problem.dataset()?);
+        Ok(py.detach(|| network.predict_rows(&data, 0)).or_raise()?.into_pyarray(py).into_any())
+    }
+    in_precision!(run(problem))
+}

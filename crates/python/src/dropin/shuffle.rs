@@ -1,0 +1,82 @@
+//! Shuffling as NumPy's `RandomState.shuffle` does, from the same stream, without the GIL.
+//!
+//! The Mersenne Twister is written out because its state has to go back to NumPy, and the crates keep theirs private.
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::error::OrRaise;
+
+const WORDS: usize = 624;
+const MIDDLE: usize = 397;
+
+/// A copy of a `RandomState`'s MT19937.
+pub struct Shuffler {
+    state: [u32; WORDS],
+    /// `state`, tempered: the stream's current block.
+    draws: [u32; WORDS],
+    next: usize,
+}
+
+impl Shuffler {
+    pub fn copy_of(random_state: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let state = random_state.call_method0("get_state")?;
+        let words: PyReadonlyArray1<u32> = state.get_item(1)?.extract()?;
+        let next = state.get_item(2)?.extract()?;
+        let state: [u32; WORDS] = words.as_slice()?.try_into().or_raise()?;
+        Ok(Self { state, draws: state.map(temper), next })
+    }
+
+    /// Moves `random_state` on to where this copy stands.
+    pub fn hand_back(&self, random_state: &Bound<'_, PyAny>) -> PyResult<()> {
+        let old = random_state.call_method0("get_state")?;
+        let words = PyArray1::from_slice(random_state.py(), &self.state);
+        let state = (old.get_item(0)?, words, self.next, old.get_item(3)?, old.get_item(4)?);
+        random_state.call_method1("set_state", (state,)).map(drop)
+    }
+
+    /// Fisher and Yates's shuffle from the end. Each index is masked from a draw, and drawn again if it is too large.
+    pub fn shuffle(&mut self, rows: &mut [u32]) {
+        let mut last = rows.len().saturating_sub(1);
+        while last > 0 {
+            if self.next >= WORDS {
+                self.twist();
+            }
+            let mask = usize::MAX >> last.leading_zeros();
+            // Each draw settles at most one row, so the mask holds for this many.
+            let count = (last - mask / 2).min(WORDS - self.next);
+            for &draw in &self.draws[self.next..][..count] {
+                // No branch could predict a refused draw, so it swaps a row with itself.
+                let other = draw as usize & mask;
+                rows.swap(last, other.min(last));
+                last -= usize::from(other <= last);
+            }
+            self.next += count;
+        }
+    }
+
+    fn twist(&mut self) {
+        let mix = |word: u32, next: u32, far: u32| {
+            let joined = word & 0x8000_0000 | next & 0x7fff_ffff;
+            far ^ (joined >> 1) ^ ((joined & 1).wrapping_neg() & 0x9908_b0df)
+        };
+        // Three runs with no wrapping index, so that they vectorise.
+        let state = &mut self.state;
+        for at in 0..WORDS - MIDDLE {
+            state[at] = mix(state[at], state[at + 1], state[at + MIDDLE]);
+        }
+        for at in WORDS - MIDDLE..WORDS - 1 {
+            state[at] = mix(state[at], state[at + 1], state[at + MIDDLE - WORDS]);
+        }
+        state[WORDS - 1] = mix(state[WORDS - 1], state[0], state[MIDDLE - 1]);
+        self.draws.iter_mut().zip(state).for_each(|(draw, word)| *draw = temper(*word));
+        self.next = 0;
+    }
+}
+
+fn temper(mut word: u32) -> u32 {
+    word ^= word >> 11;
+    word ^= (word << 7) & 0x9d2c_5680;
+    word ^= (word << 15) & 0xefc6_0000;
+    word ^ (word >> 18)
+}

@@ -1,0 +1,70 @@
+"""Why a fit went wrong, in words."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._typing import Array
+
+# A network starts with weights that suit inputs and targets near 1. These are far from it.
+LARGE = 100.0
+SMALL = 0.01
+# A loss that ends this many times above both its lowest and a constant guess's has blown up.
+BLOWN_UP = 10.0
+# A fit is poor if it leaves this share of a constant guess's loss.
+POOR = 0.5
+# The largest class's share, from which always predicting it is blamed on the classes.
+IMBALANCED = 0.75
+# Rows that are tried before all are, to see whether the predictions vary.
+SAMPLE = 256
+
+
+def large_inputs(x: Any) -> str | None:
+    largest = max(float(x.max()), -float(x.min()))
+    if largest > LARGE:
+        return f"X holds values as large as {largest:.3g}: standardise it, for example with StandardScaler."
+    return None
+
+
+def high_rate(mlp: Any) -> str:
+    """The cause that is left when the data is well scaled."""
+    if mlp.solver == "lbfgs":
+        return f"The data is well scaled: try a lower alpha than {mlp.alpha:g}, or another random_state."
+    rate = mlp.learning_rate_init
+    return f"The data is well scaled, so the learning rate is likely too high: try learning_rate_init={rate / 10:g}."
+
+
+def constant_loss(targets: Array, *, poisson: bool) -> float:
+    """The loss of always predicting the mean, as a regressor reports it."""
+    with np.errstate(all="ignore"):
+        if poisson:
+            return float(np.nansum(targets * np.log(targets / targets.mean(axis=0))) / len(targets))
+        return float(0.5 * targets.var(axis=0, dtype=float).mean())
+
+
+def bad_scale(targets: Array) -> str | None:
+    with np.errstate(all="ignore"):
+        centres, spreads = targets.mean(axis=0, dtype=float), targets.std(axis=0, dtype=float)
+    for centre, spread in zip(centres, spreads, strict=True):
+        if not np.hypot(centre, spread) <= LARGE or 0 < spread < SMALL * max(1, abs(centre)):
+            return (
+                f"The target is badly scaled, with a mean of {centre:.3g} and a standard deviation of {spread:.3g}: "
+                "standardise it, for example with TransformedTargetRegressor(transformer=StandardScaler())."
+            )
+    return None
+
+
+def divergence(losses: Sequence[float], constant_loss: float) -> str | None:
+    curve = np.asarray(losses)
+    if not np.isfinite(curve).all():
+        return f"Training diverged: the loss stopped being finite in iteration {np.isfinite(curve).argmin() + 1}."
+    if curve[-1] > BLOWN_UP * curve.min() and curve[-1] > BLOWN_UP * constant_loss > 0:
+        return f"Training diverged: the loss rose from {curve.min():.3g} to {curve[-1]:.3g}."
+    return None
+
+
+def is_constant(predict: Callable[[Any], Array], x: Any) -> bool:
+    """Whether every row gets the same prediction."""
+    samples = x[:: max(x.shape[0] // SAMPLE, 1)], x
+    return all((predicted == predicted[0]).all() for predicted in map(predict, samples))
