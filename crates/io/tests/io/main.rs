@@ -4,4 +4,5 @@ mod formats;
 mod forms;
 mod large;
 mod layouts;
+mod model_file;
 mod tables;

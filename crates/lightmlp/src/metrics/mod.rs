@@ -23,11 +23,6 @@ fn weight_of(weights: Option<&[f64]>, row: usize) -> f64 {
 
 /// The weighted mean of `value(row)` over `rows` rows.
 fn mean(rows: usize, weights: Option<&[f64]>, value: impl Fn(usize) -> f64) -> f64 {
-    let (mut sum, mut total) = (0.0, 0.0);
-    for row in 0..rows {
-        let weight = weight_of(weights, row);
-        sum += weight * value(row);
-        total += weight;
-    }
-    sum / total
+    let total: f64 = (0..rows).map(|row| weight_of(weights, row)).sum();
+    (0..rows).map(|row| weight_of(weights, row) * value(row)).sum::<f64>() / total
 }

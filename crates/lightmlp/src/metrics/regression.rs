@@ -15,22 +15,23 @@ pub struct ValueScores {
 
 impl ValueScores {
     pub fn new(predicted: ArrayView1<f64>, truth: ArrayView1<f64>, weights: Option<&[f64]>) -> Self {
+        // Differences are taken of halves, which cannot overflow.
         let rows = truth.len();
-        let error = |row: usize| predicted[row] - truth[row];
+        let (rmse, mae) = sizes(rows, weights, |row| predicted[row] / 2.0 - truth[row] / 2.0);
         // Measured from the first row, a constant target has no spread at all, not one of rounding errors.
-        let offset = |row: usize| truth[row] - truth[0];
+        let offset = |row: usize| truth[row] / 2.0 - truth[0] / 2.0;
         let centre = mean(rows, weights, offset);
-        let rmse = root_mean_square(rows, weights, error);
-        let spread = root_mean_square(rows, weights, |row| offset(row) - centre);
-        let r2 = 1.0 - (rmse / spread).powi(2);
-        Self { rmse, mae: mean(rows, weights, |row| error(row).abs()), r2: r2.is_finite().then_some(r2) }
+        let r2 = 1.0 - (rmse / sizes(rows, weights, |row| offset(row) - centre).0).powi(2);
+        let whole = |half: f64| (2.0 * half).min(f64::MAX);
+        Self { rmse: whole(rmse), mae: whole(mae), r2: r2.is_finite().then_some(r2) }
     }
 }
 
-/// Scaled by the largest value, so that no square overflows or vanishes.
-fn root_mean_square(rows: usize, weights: Option<&[f64]>, value: impl Fn(usize) -> f64) -> f64 {
+/// The root mean square and the mean size. Both are taken in units of the largest, so no square overflows or vanishes.
+fn sizes(rows: usize, weights: Option<&[f64]>, value: impl Fn(usize) -> f64) -> (f64, f64) {
     let largest = (0..rows).map(|row| value(row).abs()).fold(f64::MIN_POSITIVE, f64::max);
-    largest * mean(rows, weights, |row| (value(row) / largest).powi(2)).sqrt()
+    let moment = |power| mean(rows, weights, |row| (value(row) / largest).abs().powi(power));
+    (largest * moment(2).sqrt(), largest * moment(1))
 }
 
 #[cfg(test)]

@@ -10,7 +10,8 @@ use crate::metrics::{ClassScores, Scores, ValueScores};
 pub(super) fn in_target_units(target: &Target, mut outputs: Array2<f64>) -> Array2<f64> {
     if let Target::Numbers(targets) = target {
         for (target, mut column) in targets.iter().zip(outputs.columns_mut()) {
-            column.mapv_inplace(|output| target.restore(output));
+            // A target near the largest number must not overflow; an output that already has stays infinite.
+            column.mapv_inplace(|z| if z.is_finite() { target.restore(z).clamp(f64::MIN, f64::MAX) } else { z });
         }
     }
     outputs

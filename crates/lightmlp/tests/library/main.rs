@@ -3,6 +3,7 @@
 mod cells;
 mod encoder;
 mod gradients;
+mod model;
 mod oracle;
 mod reference;
 mod shapes;
