@@ -242,7 +242,8 @@ fn number_answers(outputs: &[Output], columns: &[Vec<f64>]) -> Answers {
     let rows: Vec<usize> = (0..columns.first().map_or(0, Vec::len)).filter(is_complete).collect();
     let values = Array2::from_shape_fn((rows.len(), outputs.len()), |(row, output)| columns[output][rows[row]]);
     let y = Array2::from_shape_fn(values.dim(), |(row, output)| {
-        ((values[[row, output]] - outputs[output].centre) / outputs[output].scale) as f32
+        // The difference of halves cannot overflow.
+        ((values[[row, output]] / 2.0 - outputs[output].centre / 2.0) / outputs[output].scale * 2.0) as f32
     });
     Answers { rows, y, values, unknown: Vec::new() }
 }
