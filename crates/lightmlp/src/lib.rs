@@ -1,5 +1,6 @@
 //! Fast multilayer perceptrons for tables, on a CPU.
 
+pub mod analysis;
 pub mod classical;
 pub mod encoder;
 mod engine;

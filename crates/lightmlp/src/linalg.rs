@@ -1,6 +1,6 @@
 //! Dense factorisations. faer is slow to compile, so it is used only here, only on `f64`, and from no generic code.
 
-use faer::{Mat, MatRef};
+use faer::{Mat, MatRef, Side};
 use ndarray::{Array1, Array2, ArrayView2};
 
 /// `matrix = u · diag(values) · vᵀ`, largest value first, with as many values as the matrix's shorter side.
@@ -23,6 +23,12 @@ pub(crate) fn svd(matrix: ArrayView2<f64>) -> Option<Svd> {
 /// The triangle `R` of `matrix = Q·R`.
 pub(crate) fn qr_triangle(matrix: ArrayView2<f64>) -> Array2<f64> {
     from_faer(to_faer(matrix).qr().thin_R())
+}
+
+/// A symmetric matrix's eigenvalues, smallest first, and its eigenvectors as columns.
+pub(crate) fn symmetric_eigen(matrix: ArrayView2<f64>) -> Option<(Vec<f64>, Array2<f64>)> {
+    let eigen = to_faer(matrix).self_adjoint_eigen(Side::Lower).ok()?;
+    Some((eigen.S().column_vector().iter().copied().collect(), from_faer(eigen.U())))
 }
 
 fn to_faer(matrix: ArrayView2<f64>) -> Mat<f64> {

@@ -1,5 +1,6 @@
 //! The library through its public API.
 
+mod analysis;
 mod cells;
 mod encoder;
 mod gradients;
