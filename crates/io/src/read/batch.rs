@@ -20,7 +20,7 @@ pub(super) enum Raw<'a> {
 impl Raw<'_> {
     #[inline]
     fn is_blank(self) -> bool {
-        matches!(self, Self::Text(text) if text.trim_start().is_empty())
+        matches!(self, Self::Text(text) if text.chars().all(char::is_whitespace))
     }
 
     #[inline]
@@ -116,7 +116,7 @@ impl Batch {
     pub fn append(&mut self, others: &[(&Self, usize)], team: &mut Team) -> Result<(), Problem> {
         let mut rows = self.rows();
         for &(other, offset) in others {
-            (0..other.rows()).for_each(|row| self.lines.set(rows + row, other.lines.of(row) + offset));
+            self.lines.append(rows, &other.lines, offset);
             self.oddities.merge(&other.oddities, offset);
             rows += other.rows();
         }

@@ -27,8 +27,8 @@ pub struct Unseen {
     pub gaps: usize,
 }
 
-const BLOCK_ROWS: usize = 128;
-const SHARE_ROWS: usize = 32 * BLOCK_ROWS;
+const BLOCK_ROWS: usize = 512;
+const SHARE_ROWS: usize = 8 * BLOCK_ROWS;
 const UNSEEN: f32 = -1.0;
 
 impl Encoder {
@@ -71,7 +71,7 @@ impl Encoder {
         let take = |next: &mut usize, places: usize| std::mem::replace(next, *next + places);
         let sources = self.features.iter().zip(columns).map(|(feature, &index)| {
             let column = &table.columns()[index];
-            let (numeric, values) = match &feature.kind {
+            let (numeric, cells) = match &feature.kind {
                 Kind::Number(numeric) => (numeric, numbers_near(numeric.range, table, index, rows)),
                 Kind::Date { numeric, order } => (numeric, table.dates(index, *order)),
                 Kind::Category(levels) => {
@@ -81,7 +81,7 @@ impl Encoder {
                 }
             };
             let flag_at = numeric.flags_gaps.then(|| take(&mut flag, 1));
-            Source::Numeric { numeric, values, at: take(&mut number, numeric.parts.len()), flag_at }
+            Source::Numeric { numeric, cells, at: take(&mut number, numeric.parts.len()), flag_at }
         });
         (sources.collect(), layout.width())
     }
@@ -105,7 +105,7 @@ fn numbers_near<'a>([low, high]: [f64; 2], table: &'a Table, column: usize, rows
 }
 
 enum Source<'a> {
-    Numeric { numeric: &'a Numeric, values: Values<'a>, at: usize, flag_at: Option<usize> },
+    Numeric { numeric: &'a Numeric, cells: Values<'a>, at: usize, flag_at: Option<usize> },
     Category { column: &'a Column, codes: HashMap<Packed, f32>, at: usize },
 }
 
@@ -126,48 +126,43 @@ fn fill(
     width: usize,
 ) -> Result<Vec<Tally>, Failure> {
     let mut tallies = vec![Tally::default(); sources.len()];
-    for (rows, block) in rows.chunks(BLOCK_ROWS).zip(x.chunks_mut(BLOCK_ROWS * width)) {
-        for (feature, (source, tally)) in sources.iter().zip(&mut tallies).enumerate() {
-            let rows = rows.iter().copied().zip(block.chunks_exact_mut(width));
-            source.write(scaling, rows, tally).map_err(|fault| (feature, fault))?;
+    let (mut values, mut inputs) = (Vec::new(), Vec::new());
+    for (rows, x) in rows.chunks(BLOCK_ROWS).zip(x.chunks_mut(BLOCK_ROWS * width)) {
+        let mut put = |at: usize, inputs: &[f32]| {
+            x.chunks_exact_mut(width).zip(inputs).for_each(|(row, &input)| row[at] = input);
+        };
+        values.resize(rows.len(), 0.0);
+        inputs.resize(rows.len(), 0.0);
+        for (feature, (source, unseen)) in sources.iter().zip(&mut tallies).enumerate() {
+            match source {
+                Source::Numeric { numeric, cells, at, flag_at } => {
+                    for (value, &row) in values.iter_mut().zip(rows) {
+                        *value = cells.get(row).map_err(|fault| (feature, (row, fault)))?;
+                    }
+                    for (at, &(part, scale)) in (*at..).zip(&numeric.parts) {
+                        scaling.apply(scale, &part.of_each(&values), &mut inputs);
+                        put(at, &inputs);
+                    }
+                    if let Some(at) = *flag_at {
+                        inputs.iter_mut().zip(&values).for_each(|(flag, value)| *flag = value.is_nan().into());
+                        put(at, &inputs);
+                    } else {
+                        unseen.gaps += values.iter().filter(|value| value.is_nan()).count();
+                    }
+                }
+                Source::Category { column, codes, at } => {
+                    for (input, &row) in inputs.iter_mut().zip(rows) {
+                        *input = codes[&column.packed(row)];
+                        if *input == UNSEEN {
+                            *if column.cell(row) == Cell::Empty { &mut unseen.gaps } else { &mut unseen.levels } += 1;
+                        }
+                    }
+                    put(*at, &inputs);
+                }
+            }
         }
     }
     Ok(tallies)
-}
-
-impl Source<'_> {
-    /// Writes this feature's inputs into matrix rows that start as zeros.
-    fn write<'x>(
-        &self,
-        scaling: Scaling,
-        rows: impl Iterator<Item = (usize, &'x mut [f32])>,
-        unseen: &mut Tally,
-    ) -> Result<(), (usize, Fault)> {
-        match self {
-            Self::Numeric { numeric, values, at, flag_at } => {
-                for (row, inputs) in rows {
-                    match (values.get(row).map_err(|fault| (row, fault))?, flag_at) {
-                        (value, Some(flag_at)) if value.is_nan() => inputs[*flag_at] = 1.0,
-                        (value, None) if value.is_nan() => unseen.gaps += 1,
-                        (value, _) => {
-                            for (input, &(part, scale)) in inputs[*at..].iter_mut().zip(&numeric.parts) {
-                                *input = scaling.apply(scale, part.of(value));
-                            }
-                        }
-                    }
-                }
-            }
-            Self::Category { column, codes, at } => {
-                for (row, inputs) in rows {
-                    inputs[*at] = codes[&column.packed(row)];
-                    if inputs[*at] == UNSEEN {
-                        *if column.cell(row) == Cell::Empty { &mut unseen.gaps } else { &mut unseen.levels } += 1;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Unseen {

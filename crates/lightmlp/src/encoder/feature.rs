@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -54,15 +55,20 @@ pub enum Part {
 impl Part {
     pub(super) const OF_DATES: [Self; 4] = [Self::Value, Self::Month, Self::Weekday, Self::Hour];
 
-    #[inline]
+    /// This part of a value. A gap stays NaN.
     pub fn of(self, value: f64) -> f64 {
         match self {
             Self::Value => value,
+            Self::Month if value.is_nan() => value,
             Self::Month => date::month(value).into(),
             // Unix time began on a Thursday.
             Self::Weekday => ((value / SECONDS_A_DAY).floor() + 3.0).rem_euclid(7.0),
             Self::Hour => value.rem_euclid(SECONDS_A_DAY) / 3600.0,
         }
+    }
+
+    pub(super) fn of_each(self, values: &[f64]) -> Cow<'_, [f64]> {
+        if self == Self::Value { values.into() } else { values.iter().map(|&value| self.of(value)).collect() }
     }
 
     pub(super) fn suffix(self) -> &'static str {

@@ -101,7 +101,7 @@ impl Candidate<'_> {
         let scaled = |&part: &Part| {
             let scale = match part {
                 Part::Value => self.scaling.fit(&mut values),
-                _ => self.scaling.fit(&mut values.iter().map(|&value| part.of(value)).collect::<Vec<_>>()),
+                _ => self.scaling.fit(part.of_each(&values).to_mut()),
             };
             Some((part, scale?))
         };

@@ -35,12 +35,13 @@ impl Scaling {
         }
     }
 
-    #[inline]
-    pub fn apply(self, scale: Scale, value: f64) -> f32 {
-        let z = ((value - scale.centre) / scale.spread).clamp(-self.hard_limit(), self.hard_limit());
-        match self {
-            Self::Robust => (z / (1.0 + z * z * Self::SOFT_LIMIT.powi(-2)).sqrt()) as f32,
-            Self::Standard => z as f32,
+    /// Scales `values` into `inputs`. A gap becomes 0.
+    pub(super) fn apply(self, scale: Scale, values: &[f64], inputs: &mut [f32]) {
+        let limit = self.hard_limit();
+        let softness = if self == Self::Robust { Self::SOFT_LIMIT.powi(-2) as f32 } else { 0.0 };
+        for (input, value) in inputs.iter_mut().zip(values) {
+            let z = ((value - scale.centre) / scale.spread).clamp(-limit, limit) as f32;
+            *input = if z.is_nan() { 0.0 } else { z / (1.0 + z * z * softness).sqrt() };
         }
     }
 

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::{Mark, date};
+use super::{Decimal, Mark, date};
 
 /// What a cell holds. It displays as it was typed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
     Empty,
-    /// A number that came as one, or that was typed with more digits than a [`Decimal`] holds.
+    /// A number that came as one, or that was typed with an exponent or more than 13 digits.
     Number(f64),
     Decimal(Decimal),
     /// Unix milliseconds.
@@ -25,85 +25,6 @@ impl fmt::Display for Cell<'_> {
             Self::Decimal(decimal) => decimal.fmt(f),
             Self::Time(milliseconds) => date::write(f, milliseconds),
             Self::Text(text) => f.write_str(text),
-        }
-    }
-}
-
-/// Digits with at most one dot or comma, kept as typed: `2.50` is not `2.5` as a label, and whether `1,234` is
-/// near one or near a thousand is known only once the whole file is read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Decimal {
-    negative: bool,
-    digits: u64,
-    places: u8,
-    mark: Mark,
-}
-
-const MOST_DIGITS: usize = 13;
-const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-
-impl Decimal {
-    /// Reads `-12.50`, but no spelling that would not display the same, such as `+1`, `01` or `.5`.
-    #[inline]
-    pub(super) fn parse(text: &[u8]) -> Option<Self> {
-        let negative = text.first() == Some(&b'-');
-        let text = &text[usize::from(negative)..];
-        if text.len() > MOST_DIGITS + 1 {
-            return None;
-        }
-        let (whole, digits) = leading_digits(text, 0);
-        if whole == 0 || whole > MOST_DIGITS || (whole > 1 && text[0] == b'0') {
-            return None;
-        }
-        let Some((&mark, fraction)) = text[whole..].split_first() else {
-            return Some(Self { negative, digits, places: 0, mark: Mark::Dot });
-        };
-        let mark = Mark::from_byte(mark)?;
-        let (places, digits) = leading_digits(fraction, digits);
-        (places > 0 && places == fraction.len()).then_some(Self { negative, digits, places: places as u8, mark })
-    }
-
-    /// The mark that it was typed with, if any.
-    #[inline]
-    pub(super) fn mark(self) -> Option<Mark> {
-        (self.places > 0).then_some(self.mark)
-    }
-
-    /// Whether its mark could as well be setting off thousands.
-    #[inline]
-    pub(super) fn is_ambiguous(self) -> bool {
-        self.places == 3 && (1_000..1_000_000).contains(&self.digits)
-    }
-
-    /// Its value where `mark` is the decimal mark.
-    #[inline]
-    pub(super) fn value(self, mark: Mark) -> Option<f64> {
-        let places =
-            if self.places == 0 || self.mark == mark { self.places } else { self.is_ambiguous().then_some(0)? };
-        // Both operands are exact, so the quotient is the correctly rounded value.
-        let size = self.digits as i64 as f64 / POWERS[usize::from(places & 15)];
-        Some(f64::from_bits(size.to_bits() | u64::from(self.negative) << 63))
-    }
-}
-
-/// How many digits `text` starts with, and `value` with those digits added to its right.
-#[inline]
-fn leading_digits(text: &[u8], mut value: u64) -> (usize, u64) {
-    let mut count = 0;
-    while let Some(digit @ 0..=9) = text.get(count).map(|byte| byte.wrapping_sub(b'0')) {
-        value = value * 10 + u64::from(digit);
-        count += 1;
-    }
-    (count, value)
-}
-
-impl fmt::Display for Decimal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let unit = 10u64.pow(self.places.into());
-        write!(f, "{}{}", if self.negative { "-" } else { "" }, self.digits / unit)?;
-        match self.mark() {
-            Some(mark) => write!(f, "{}{:02$}", mark.char(), self.digits % unit, self.places.into()),
-            None => Ok(()),
         }
     }
 }
@@ -139,9 +60,11 @@ impl Packed {
         if value.is_nan() { Self::EMPTY } else { Self(value.to_bits()) }
     }
 
+    /// `None` if it has too many digits.
     #[inline]
-    pub(super) fn decimal(Decimal { negative, digits, places, mark }: Decimal) -> Self {
-        Self(DECIMAL | u64::from(negative) << 63 | (mark as u64) << 49 | u64::from(places) << 45 | digits)
+    pub(super) fn decimal(Decimal { negative, digits, places, mark }: Decimal) -> Option<Self> {
+        let bits = DECIMAL | u64::from(negative) << 63 | (mark as u64) << 49 | u64::from(places) << 45 | digits;
+        (digits < 1 << 45 && places < 16).then_some(Self(bits))
     }
 
     pub(super) fn time(milliseconds: i64) -> Self {

@@ -2,10 +2,10 @@ use std::collections::TryReserveError;
 
 use hashbrown::HashMap;
 
-use super::cell::{Cell, Decimal, Packed, Unpacked};
+use super::cell::{Cell, Packed, Unpacked};
 use super::dictionary::Dictionary;
 use super::notation::Votes;
-use super::{TableError, number};
+use super::{Decimal, TableError, number};
 
 /// Cells of any kind, at eight bytes each. Each distinct text is stored once.
 #[derive(Clone, Debug, Default)]
@@ -48,18 +48,32 @@ impl Column {
     }
 
     /// Adds a cell as typed. Spaces round a number, and the spelling of a very long one, are not kept.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &str) {
+        match Decimal::parse(text.as_bytes()) {
+            Some(decimal) => self.push_decimal(decimal),
+            None => self.push_other(text),
+        }
+    }
+
+    #[inline(always)]
+    fn push_decimal(&mut self, decimal: Decimal) {
+        if let Some(mark) = decimal.mark() {
+            self.marks.add((!decimal.is_ambiguous()).then_some(mark as usize));
+        }
+        match Packed::decimal(decimal) {
+            Some(cell) => self.cells.push(cell),
+            None if decimal.places > 0 => self.push_number(decimal.long_value()),
+            None => self.push_integer(if decimal.negative { -1 } else { 1 } * i128::from(decimal.digits)),
+        }
+    }
+
+    fn push_other(&mut self, text: &str) {
         let trimmed = text.trim_ascii();
-        if let Some(decimal) = Decimal::parse(trimmed.as_bytes()) {
-            if let Some(mark) = decimal.mark() {
-                self.marks.add((!decimal.is_ambiguous()).then_some(mark as usize));
-            }
-            self.cells.push(Packed::decimal(decimal));
+        if let Some(decimal) = (trimmed.len() < text.len()).then(|| Decimal::parse(trimmed.as_bytes())).flatten() {
+            self.push_decimal(decimal);
         } else if let Some((value, mark)) = number::parse_long(trimmed) {
-            if let Some(mark) = mark {
-                self.marks.add(Some(mark as usize));
-            }
+            self.marks.add(Some(mark as usize));
             self.push_number(value);
         } else {
             self.push_verbatim(text);

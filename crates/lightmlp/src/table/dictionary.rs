@@ -43,6 +43,7 @@ impl Dictionary {
     }
 }
 
+#[inline]
 fn entry<'a>(text: &'a str, ends: &[usize], code: usize) -> &'a str {
     &text[code.checked_sub(1).map_or(0, |before| ends[before])..ends[code]]
 }

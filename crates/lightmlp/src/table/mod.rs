@@ -16,6 +16,7 @@
 mod cell;
 mod column;
 pub mod date;
+mod decimal;
 mod dictionary;
 mod error;
 pub mod limits;
@@ -26,10 +27,11 @@ mod origin;
 pub mod text;
 mod values;
 
+pub use cell::Cell;
 pub(crate) use cell::Packed;
-pub use cell::{Cell, Decimal};
 pub use column::Column;
 pub use date::DateOrder;
+pub use decimal::Decimal;
 pub use error::TableError;
 pub use names::{Names, positional_name};
 pub use notation::{Convention, Notation, Presumption};

@@ -45,26 +45,21 @@ pub fn parse(text: &str, mark: Mark) -> Option<f64> {
     Some(if affixes.negative { -size } else { size })
 }
 
-/// The value and mark of a bare number too long for a [`Decimal`](super::Decimal), if it has one reading only.
+/// The value and mark of a bare number such as `1.5e-07` or `+.12345`, if it has one reading only.
 ///
-/// Short ones and long runs of digits may be labels or ids, so they are left to be kept as text.
+/// Short ones and those without a mark may be labels or ids, so they are left to be kept as text.
 #[inline]
-pub(super) fn parse_long(text: &str) -> Option<(f64, Option<Mark>)> {
-    let bytes = text.as_bytes();
-    if bytes.len() < 7 || !bytes[bytes.len() - 1].is_ascii_digit() {
+pub(super) fn parse_long(text: &str) -> Option<(f64, Mark)> {
+    if text.len() < 7 || !text.ends_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let start = usize::from(matches!(bytes[0], b'-' | b'+'));
-    let Some(end) = bytes[start..].iter().position(|byte| !byte.is_ascii_digit()).map(|whole| start + whole) else {
-        let is_exact = bytes.len() - start <= 15 && bytes[start] != b'0' && bytes[0] != b'+';
-        return Some((fast_float2::parse(is_exact.then_some(text)?).ok()?, None));
-    };
-    let mark = Mark::from_byte(bytes[end]).filter(|_| bytes.len() - end != 4)?;
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-' || c == '+').as_bytes();
+    let mark = Mark::from_byte(*rest.first()?).filter(|_| rest.len() != 4)?;
     let value: f64 = match mark {
         Mark::Dot => fast_float2::parse(text).ok()?,
         Mark::Comma => fast_float2::parse(text.replacen(',', ".", 1)).ok()?,
     };
-    value.is_finite().then_some((value, Some(mark)))
+    value.is_finite().then_some((value, mark))
 }
 
 /// The signs and units round a number.

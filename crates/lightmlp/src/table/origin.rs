@@ -41,11 +41,18 @@ pub struct Lines {
 
 impl Lines {
     /// Records the line of `row`. Rows must come in order.
+    #[inline]
     pub fn set(&mut self, row: usize, line: usize) {
         let (from, start) = self.jumps.last().copied().unwrap_or((0, 1));
         if start + (row - from) != line {
             self.jumps.push((row, line));
         }
+    }
+
+    /// Records the lines of `other`, moved on by `offset`, for the rows from `first` on.
+    pub fn append(&mut self, first: usize, other: &Self, offset: usize) {
+        let start = Some((0, 1)).filter(|_| other.jumps.first().is_none_or(|&(row, _)| row > 0));
+        start.iter().chain(&other.jumps).for_each(|&(row, line)| self.set(first + row, line + offset));
     }
 
     pub fn of(&self, row: usize) -> usize {

@@ -64,10 +64,13 @@ impl<'a> Values<'a> {
     }
 
     /// The finite value of a row, or NaN for a gap.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize) -> Result<f64, Fault> {
         match (self.column.packed(row).unpack(), self.reading) {
-            (Unpacked::Decimal(decimal), Reading::Numbers(mark)) => choose_number(|mark| decimal.value(mark), mark),
+            (Unpacked::Decimal(decimal), Reading::Numbers(mark)) => match mark.and_then(|mark| decimal.value(mark)) {
+                Some(value) => Ok(value),
+                None => choose_number(|mark| decimal.value(mark), mark),
+            },
             (Unpacked::Number(value), Reading::Numbers(_)) => finite(value),
             (Unpacked::Time(milliseconds), Reading::Dates(_)) => Ok(date::seconds(milliseconds)),
             (Unpacked::Text(code), _) => self.texts[code],
@@ -88,7 +91,7 @@ impl<'a> Values<'a> {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn choose_number(read: impl Fn(Mark) -> Option<f64>, mark: Option<Mark>) -> Result<f64, Fault> {
     choose(read, mark, Mark::BOTH, [Fault::NotANumber, Fault::AmbiguousMark, Fault::OtherMark])
 }

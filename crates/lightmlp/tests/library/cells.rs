@@ -94,6 +94,16 @@ proptest! {
     }
 
     #[test]
+    fn long_decimals_are_correctly_rounded(digits: u64, places in 1..21usize, odd in 1u64 << 52..1 << 53, tail in "0|5|49|50|51") {
+        let random = format!("{:021}", digits >> (digits % 16));
+        let (whole, fraction) = random.split_at(21 - places);
+        // The second lies on or beside a tie between two doubles.
+        for text in [format!("{}.{fraction}", whole.parse::<u64>().unwrap()), format!("-{odd}.{tail}")] {
+            prop_assert_eq!(Values::numbers(&Column::from_texts([&text]), Some(Dot)).get(0), Ok(text.parse().unwrap()));
+        }
+    }
+
+    #[test]
     fn packing_a_cell_does_not_change_its_value(text in "[-+]?[0-9]{0,9}[.,]?[0-9]{0,12}(e-?[0-9]{1,2})?") {
         for mark in Mark::BOTH {
             if let Some(value) = number::parse(&text, mark) {

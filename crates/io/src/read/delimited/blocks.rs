@@ -10,7 +10,7 @@ use crate::read::Problem;
 use crate::read::error::Flaw;
 use crate::read::open::Stream;
 
-const BLOCK_BYTES: usize = 1 << 18;
+const BLOCK_BYTES: usize = 1 << 17;
 /// The longest row.
 pub const ROW_BYTES: usize = 16 << 20;
 

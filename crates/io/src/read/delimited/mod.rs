@@ -21,18 +21,31 @@ use super::{Body, Heading, Problem, ReadOptions};
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SNIFFED_BYTES: usize = 1 << 16;
 /// Blocks read at a time. It is fixed, so that chunks do not depend on the number of threads.
-const ROUND: usize = 8;
+const ROUND: usize = 16;
 
 struct Delimited {
-    blocks: Blocks,
+    ahead: Ahead,
     separator: u8,
     header: Header,
     team: Team,
-    /// Text that starts a row and has not been parsed.
+    /// The start of a row whose quote was still open at the end of its block.
     carried: String,
     /// The lines before `carried`.
     lines: usize,
     pieces: Vec<Piece>,
+}
+
+/// The blocks of the next round, which one thread reads while the others parse.
+struct Ahead {
+    blocks: Blocks,
+    texts: [String; ROUND],
+    /// How many of `texts` have been read.
+    count: Result<usize, Problem>,
+}
+
+enum Job<'a> {
+    Read(&'a mut Ahead),
+    Parse(&'a mut Piece),
 }
 
 /// A block, and what came of parsing it.
@@ -76,7 +89,10 @@ pub(super) fn open(stream: Stream, options: &ReadOptions) -> Result<(Heading, Bo
     text.drain(..top.bytes);
     // A file of one block is not worth starting a thread for.
     let team = Team::new(if blocks.is_done() { 1 } else { options.threads.min(ROUND) });
-    let body = Delimited { blocks, separator, header, team, carried: text, lines: top.lines, pieces: Vec::new() };
+    let mut ahead = Ahead { blocks, texts: Default::default(), count: Ok(1) };
+    ahead.texts[0] = text;
+    let body =
+        Delimited { ahead, separator, header, team, carried: String::new(), lines: top.lines, pieces: Vec::new() };
     Ok((heading, Box::new(body)))
 }
 
@@ -130,21 +146,32 @@ impl Piece {
     }
 }
 
-impl Body for Delimited {
-    fn fill(&mut self, batch: &mut Batch) -> Result<bool, Problem> {
-        let Self { blocks, separator, header, team, carried, lines, pieces } = self;
+impl Ahead {
+    fn read(&mut self) -> Result<usize, Problem> {
         let mut count = 0;
-        while count == 0 || (count < ROUND && !blocks.is_done()) {
-            if count == pieces.len() {
-                let batch = Batch::new(batch.columns.len());
-                pieces.push(Piece { text: String::new(), batch, outcome: Ok(Progress::default()) });
-            }
-            pieces[count].text.clear();
-            pieces[count].text.push_str(&std::mem::take(carried));
-            blocks.read(&mut pieces[count].text)?;
+        while count < ROUND && !self.blocks.is_done() {
+            self.texts[count].clear();
+            self.blocks.read(&mut self.texts[count])?;
             count += 1;
         }
-        team.for_each(&mut pieces[..count], |_, piece| piece.parse(*separator, header));
+        Ok(count)
+    }
+}
+
+impl Body for Delimited {
+    fn fill(&mut self, batch: &mut Batch) -> Result<bool, Problem> {
+        let Self { ahead, separator, header, team, carried, lines, pieces } = self;
+        let count = std::mem::replace(&mut ahead.count, Ok(0))?;
+        let new =
+            || Piece { text: String::new(), batch: Batch::new(batch.columns.len()), outcome: Ok(Progress::default()) };
+        pieces.resize_with(pieces.len().max(count), new);
+        pieces.iter_mut().zip(&mut ahead.texts).for_each(|(piece, text)| std::mem::swap(&mut piece.text, text));
+
+        let mut jobs = Vec::from_iter([Job::Read(ahead)].into_iter().chain(pieces[..count].iter_mut().map(Job::Parse)));
+        team.for_each(&mut jobs, |_, job| match job {
+            Job::Read(ahead) => ahead.count = ahead.read(),
+            Job::Parse(piece) => piece.parse(*separator, header),
+        });
 
         let mut parsed = Vec::new();
         for piece in &mut pieces[..count] {
@@ -162,9 +189,10 @@ impl Body for Delimited {
             }
         }
         batch.append(&parsed, team)?;
-        if blocks.is_done() && !carried.is_empty() {
+        let is_done = matches!(ahead.count, Ok(0));
+        if is_done && !carried.is_empty() {
             return Err(Flaw::OpenQuote.on_line(*lines + 1));
         }
-        Ok(!blocks.is_done())
+        Ok(!is_done)
     }
 }

@@ -1,8 +1,13 @@
-//! Splits text into records. A line without quotes is cut in place; the `csv` crate's parser takes the others.
+//! Splits text into records.
+//!
+//! Most lines can be cut in place at each separator. The `csv` crate's parser takes those that have a separator, a
+//! line break or a quote inside quotes.
+
+use std::ops::Range;
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 use lightmlp::table::limits;
-use memchr::{memchr_iter, memchr3};
+use wide::u8x16;
 
 use super::blocks::line_breaks;
 use crate::read::Problem;
@@ -13,17 +18,14 @@ pub struct Record<'a> {
     /// Counted from 1 at the start of the text.
     pub line: usize,
     text: &'a str,
-    ends: &'a [usize],
-    /// The bytes between one cell's end and the next one's start.
-    gap: usize,
+    cells: &'a [Range<usize>],
 }
 
 impl<'a> Record<'a> {
     #[inline]
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &'a str> + Clone + use<'a> {
-        let Self { text, ends, gap, .. } = *self;
-        let mut start = 0;
-        ends.iter().map(move |&end| &text[std::mem::replace(&mut start, end + gap)..end])
+        let text = self.text;
+        self.cells.iter().map(move |cell| &text[cell.clone()])
     }
 }
 
@@ -41,28 +43,84 @@ pub fn split(
     mut take: impl FnMut(&Record) -> Result<bool, Problem>,
 ) -> Result<Progress, Problem> {
     let mut done = Progress::default();
-    let mut ends = Vec::new();
+    let mut cells = Vec::new();
     let mut quoted = None;
     loop {
         let (rest, line) = (&text[done.bytes..], done.lines + 1);
         let bytes = rest.as_bytes();
-        let Some(stop) = memchr3(b'\n', b'\r', b'"', bytes) else { return Ok(done) };
-        let (record, end, lines) = if bytes[stop] == b'"' {
-            let quoted = quoted.get_or_insert_with(|| Quoted::new(separator));
-            let Some((record, end)) = quoted.read(bytes, line)? else { return Ok(done) };
-            (record, end, line_breaks(&bytes[..end]) + 1)
+        let Some((stop, quotes)) = cut(bytes, separator, &mut cells) else { return Ok(done) };
+        let (text, end, lines) = if quotes == 0 || unquote(bytes, &mut cells) == quotes {
+            (rest, stop, 1)
         } else {
-            ends.clear();
-            ends.extend(memchr_iter(separator, &bytes[..stop]));
-            ends.extend((stop > 0).then_some(stop));
-            (Record { line, text: rest, ends: &ends, gap: 1 }, stop, 1)
+            let quoted = quoted.get_or_insert_with(|| Quoted::new(separator));
+            let Some((text, end)) = quoted.read(bytes, line, &mut cells)? else { return Ok(done) };
+            (text, end, line_breaks(&bytes[..end]) + 1)
         };
+        let record = Record { line, text, cells: &cells };
         if !take(&record)? {
             return Ok(done);
         }
         done.bytes += end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 };
         done.lines += lines;
     }
+}
+
+/// Cuts the first line at each separator, and returns its length and its number of quotes.
+///
+/// It looks at 64 bytes at a time: a search for each separator would cost more than parsing the cell.
+#[inline]
+fn cut(bytes: &[u8], separator: u8, cells: &mut Vec<Range<usize>>) -> Option<(usize, u32)> {
+    cells.clear();
+    let (mut start, mut quotes) = (0, 0);
+    for (base, chunk) in (0..).step_by(64).zip(bytes.chunks(64)) {
+        let window = Window::new(chunk);
+        let length = (window.positions(b'\n') | window.positions(b'\r')).trailing_zeros();
+        let in_line = !u64::MAX.unbounded_shl(length);
+        quotes += (window.positions(b'"') & in_line).count_ones();
+        let mut separators = window.positions(separator) & in_line;
+        cells.extend((0..separators.count_ones()).map(|_| {
+            let at = base + separators.trailing_zeros() as usize;
+            separators &= separators - 1;
+            std::mem::replace(&mut start, at + 1)..at
+        }));
+        if length < 64 {
+            let end = base + length as usize;
+            cells.extend((end > 0).then_some(start..end));
+            return Some((end, quotes));
+        }
+    }
+    None
+}
+
+/// Up to 64 bytes in vector registers, padded with a byte that text never holds.
+struct Window([u8x16; 4]);
+
+impl Window {
+    #[inline(always)]
+    fn new(chunk: &[u8]) -> Self {
+        let padded = || std::array::from_fn(|index| chunk.get(index).copied().unwrap_or(0xff));
+        let bytes: [u8; 64] = chunk.try_into().unwrap_or_else(|_| padded());
+        Self(std::array::from_fn(|quarter| u8x16::from_array(bytes.as_chunks().0[quarter])))
+    }
+
+    /// A bit for each byte, set where it is `wanted`.
+    #[inline(always)]
+    fn positions(&self, wanted: u8) -> u64 {
+        let bits = |quarter: &u8x16| u64::from(quarter.simd_eq(u8x16::splat(wanted)).to_bitmask());
+        self.0.iter().rev().fold(0, |all, quarter| all << 16 | bits(quarter))
+    }
+}
+
+/// Takes the quotes off the cells that are wrapped in them, and returns how many it took.
+fn unquote(bytes: &[u8], cells: &mut [Range<usize>]) -> u32 {
+    let mut quotes = 0;
+    for cell in cells {
+        if let [b'"', .., b'"'] = bytes[cell.clone()] {
+            *cell = cell.start + 1..cell.end - 1;
+            quotes += 2;
+        }
+    }
+    quotes
 }
 
 /// The parser for records with quotes, and its buffers.
@@ -77,8 +135,13 @@ impl Quoted {
         Self { reader: ReaderBuilder::new().delimiter(separator).build(), text: vec![0; 1024], ends: vec![0; 64] }
     }
 
-    /// The first record of `input` and the position of the line break that ends it, unless a quote is still open.
-    fn read(&mut self, input: &[u8], line: usize) -> Result<Option<(Record<'_>, usize)>, Problem> {
+    /// The text of the first record of `input` and the position of its line break, unless a quote is still open.
+    fn read(
+        &mut self,
+        input: &[u8],
+        line: usize,
+        spans: &mut Vec<Range<usize>>,
+    ) -> Result<Option<(&str, usize)>, Problem> {
         self.reader.reset();
         let (mut read, mut written, mut cells) = (0, 0, 0);
         // The parser takes empty input for the end of the file.
@@ -95,7 +158,10 @@ impl Quoted {
                 ReadRecordResult::InputEmpty | ReadRecordResult::End => break,
                 ReadRecordResult::Record => {
                     let text = str::from_utf8(&self.text[..written]).expect("only ASCII was taken out of valid text");
-                    return Ok(Some((Record { line, text, ends: &self.ends[..cells], gap: 0 }, read - 1)));
+                    let mut start = 0;
+                    spans.clear();
+                    spans.extend(self.ends[..cells].iter().map(|&end| std::mem::replace(&mut start, end)..end));
+                    return Ok(Some((text, read - 1)));
                 }
             }
         }
