@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ViewMut,
-    math::{sigmoid, tanh},
+    math::{Bundle, TOGETHER, each, sigmoid, tanh},
     vector::Vector,
 };
 
@@ -39,8 +39,8 @@ impl Activation {
         [Self::Identity, Self::Sigmoid, Self::Tanh, Self::Relu, Self::LeakyRelu, Self::Gelu, Self::Silu];
 
     #[inline(always)]
-    fn value_and_slope<S: Simd, V: Vector<S>>(self, x: V) -> (V, V) {
-        let (zero, one) = (x.constant(0.0), x.constant(1.0));
+    fn value_and_slope<S: Simd, V: Vector<S>, const N: usize>(self, x: Bundle<V, N>) -> (Bundle<V, N>, Bundle<V, N>) {
+        let (zero, one) = (x.0[0].constant(0.0), x.constant(1.0));
         match self {
             Self::Identity => (x, one),
             Self::Sigmoid => {
@@ -51,9 +51,9 @@ impl Activation {
                 let y = tanh(x);
                 (y, y.mul_add(-y, one))
             }
-            Self::Relu => (x.at_least(0.0), one.or_zero(x.simd_gt(zero))),
+            Self::Relu => (each!(x, |i| x.0[i].at_least(0.0)), each!(x, |i| one.0[i].or_zero(x.0[i].simd_gt(zero)))),
             Self::LeakyRelu => {
-                let slope = x.simd_gt(zero).select(one, x.constant(LEAK));
+                let slope = each!(x, |i| x.0[i].simd_gt(zero).select(one.0[i], zero.constant(LEAK)));
                 (x * slope, slope)
             }
             Self::Gelu => {
@@ -102,20 +102,25 @@ fn sweep<S: Simd, V: Vector<S>>(
     });
     let values = units.values.as_mut_ptr();
     let last = V::first(simd, (columns + V::LEN - 1) % V::LEN + 1);
-    for row in 0..rows {
+    let zeros = Bundle([V::all(simd, 0.0); TOGETHER]);
+    for first in (0..rows).step_by(TOGETHER) {
+        // A last bundle that is not full does its last row again.
+        let row = |i: usize| (first + i).min(rows - 1);
         let mut at = 0;
         while at < columns {
-            // SAFETY: both views have this row, padded to whole vectors.
+            // SAFETY: both views have these rows, padded to whole vectors.
             unsafe {
-                let unit = values.add(row * units.stride + at);
-                let (mut value, slope) = activation.value_and_slope(V::read(simd, unit));
+                let sums = each!(zeros, |i| V::read(simd, values.add(row(i) * units.stride + at)));
+                let (mut value, slope) = activation.value_and_slope(sums);
                 // Only the sigmoid would move the padding off zero.
                 if activation == Activation::Sigmoid && at + V::LEN >= columns {
-                    value = value.or_zero(last);
+                    value = each!(value, |i| value.0[i].or_zero(last));
                 }
-                value.write(unit);
-                if let Some((slopes, stride)) = slopes {
-                    slope.write(slopes.add(row * stride + at));
+                for i in 0..TOGETHER {
+                    value.0[i].write(values.add(row(i) * units.stride + at));
+                    if let Some((slopes, stride)) = slopes {
+                        slope.0[i].write(slopes.add(row(i) * stride + at));
+                    }
                 }
             }
             at += V::LEN;

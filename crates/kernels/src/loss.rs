@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Real, View, ViewMut,
-    math::{exp, ln, ln_1p, sigmoid},
+    math::{self, Bundle, ln, ln_1p},
     vector::Vector,
 };
 
@@ -135,4 +135,14 @@ fn exponentiate<S: Simd, V: Vector<S>>(simd: S, logits: &mut ViewMut<V::Element>
         sum += power;
     }
     (top, sum)
+}
+
+#[inline(always)]
+fn exp<S: Simd, V: Vector<S>>(x: V) -> V {
+    math::exp(Bundle([x])).0[0]
+}
+
+#[inline(always)]
+fn sigmoid<S: Simd, V: Vector<S>>(x: V) -> V {
+    math::sigmoid(Bundle([x])).0[0]
 }

@@ -12,7 +12,7 @@ macro_rules! vectorised {
     ($simd:expr, $body:expr) => {
         $simd.vectorize(
             #[inline(always)]
-            || $body,
+            move || $body,
         )
     };
 }
@@ -44,14 +44,14 @@ pub trait Vector<S: Simd>: SimdFloat<S, Element: Real> {
     /// `from` points to `LEN` readable values.
     #[inline(always)]
     unsafe fn read(simd: S, from: *const Self::Element) -> Self {
-        Self::from_slice(simd, unsafe { std::slice::from_raw_parts(from, Self::LEN) })
+        Self::load_array(simd, unsafe { from.cast::<Self::Array>().read() })
     }
 
     /// # Safety
     /// `to` points to `LEN` writable values.
     #[inline(always)]
     unsafe fn write(self, to: *mut Self::Element) {
-        self.store_slice(unsafe { std::slice::from_raw_parts_mut(to, Self::LEN) });
+        unsafe { to.cast::<Self::Array>().write(self.to_array()) };
     }
 
     /// True in the first `count` lanes.
@@ -65,16 +65,16 @@ pub trait Vector<S: Simd>: SimdFloat<S, Element: Real> {
         keep.select(self, self.constant(0.0))
     }
 
-    /// Unlike `max`, it keeps a NaN on every instruction set.
+    /// Keeps a NaN: x86 returns the second operand then, and NEON the NaN.
     #[inline(always)]
     fn at_least(self, bound: f64) -> Self {
-        self.simd_lt(self.constant(bound)).select(self.constant(bound), self)
+        self.constant(bound).max(self)
     }
 
-    /// Unlike `min`, it keeps a NaN on every instruction set.
+    /// Keeps a NaN, as [`at_least`](Self::at_least) does.
     #[inline(always)]
     fn at_most(self, bound: f64) -> Self {
-        self.simd_gt(self.constant(bound)).select(self.constant(bound), self)
+        self.constant(bound).min(self)
     }
 }
 

@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use fearless_simd::prelude::*;
 
-use crate::{View, ViewMut, math::sin_cos, vector::Vector};
+use crate::{View, ViewMut, math::{Bundle, TOGETHER, each, sin_cos}, vector::Vector};
 
 /// The most waves, and the most outputs, for one number.
 pub const MOST_WAVES: usize = 32;
@@ -32,11 +32,9 @@ pub fn embed<S: Simd, V: Vector<S>>(
             let z = V::load(simd, input.row(row), at).or_zero(used);
             let (turn, to) = (z * z.constant(TAU), row * out.stride + at);
             z.store(out.values, to);
-            for wave in 0..waves {
-                let first = wave * (2 + mixed);
-                let (frequency, phase) =
-                    unsafe { (V::read(simd, parameter(first)), V::read(simd, parameter(first + 1))) };
-                cosines[wave] = sin_cos(turn.mul_add(frequency, phase)).1;
+            for first in (0..waves).step_by(TOGETHER) {
+                let cos = sin_cos(angles(parameters, mixed, first, at, turn)).1;
+                cosines[first..first + TOGETHER].copy_from_slice(&cos.0);
             }
             for output in 0..mixed {
                 let mut sum = z.constant(0.0);
@@ -72,24 +70,42 @@ pub fn add_gradient<S: Simd, V: Vector<S>>(
                 let from = row * deltas.stride + (1 + output) * numbers + at;
                 row_deltas[output] = V::load(simd, deltas.values, from).or_zero(used);
             }
-            for wave in 0..waves {
-                let frequency = wave * (2 + mixed) * parameters.stride + at;
-                let phase = frequency + parameters.stride;
-                // SAFETY: both matrices have this wave's rows, and `at` is within a padded row.
-                unsafe {
-                    let angle = turn.mul_add(V::read(simd, values.add(frequency)), V::read(simd, values.add(phase)));
-                    let (sin, cos) = sin_cos(angle);
-                    let mut pull = V::all(simd, 0.0);
-                    for output in 0..mixed {
-                        let mix = phase + (1 + output) * parameters.stride;
-                        pull = row_deltas[output].mul_add(V::read(simd, values.add(mix)), pull);
-                        row_deltas[output].mul_add(cos, V::read(simd, sums.add(mix))).write(sums.add(mix));
+            for first in (0..waves).step_by(TOGETHER) {
+                let (sin, cos) = sin_cos(angles(parameters, mixed, first, at, turn));
+                for i in (0..TOGETHER).take_while(|i| first + i < waves) {
+                    let frequency = (first + i) * (2 + mixed) * parameters.stride + at;
+                    let phase = frequency + parameters.stride;
+                    // SAFETY: both matrices have this wave's rows, and `at` is within a padded row.
+                    unsafe {
+                        let mut pull = V::all(simd, 0.0);
+                        for output in 0..mixed {
+                            let mix = phase + (1 + output) * parameters.stride;
+                            pull = row_deltas[output].mul_add(V::read(simd, values.add(mix)), pull);
+                            row_deltas[output].mul_add(cos.0[i], V::read(simd, sums.add(mix))).write(sums.add(mix));
+                        }
+                        let slope = -(pull * sin.0[i]);
+                        slope.mul_add(turn, V::read(simd, sums.add(frequency))).write(sums.add(frequency));
+                        (slope + V::read(simd, sums.add(phase))).write(sums.add(phase));
                     }
-                    let slope = -(pull * sin);
-                    slope.mul_add(turn, V::read(simd, sums.add(frequency))).write(sums.add(frequency));
-                    (slope + V::read(simd, sums.add(phase))).write(sums.add(phase));
                 }
             }
         }
     }
+}
+
+/// `frequency·turn + phase` for a bundle of waves from `first`, and the numbers from `at`. The last wave fills it up.
+#[inline(always)]
+fn angles<S: Simd, V: Vector<S>>(
+    parameters: View<V::Element>,
+    mixed: usize,
+    first: usize,
+    at: usize,
+    turn: V,
+) -> Bundle<V, TOGETHER> {
+    let (simd, last) = (turn.token(), parameters.rows - (2 + mixed));
+    each!(Bundle([turn; TOGETHER]), |i| {
+        let frequency = ((first + i) * (2 + mixed)).min(last) * parameters.stride + at;
+        let phase = V::load(simd, parameters.values, frequency + parameters.stride);
+        turn.mul_add(V::load(simd, parameters.values, frequency), phase)
+    })
 }

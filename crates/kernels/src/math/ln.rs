@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use fearless_simd::prelude::*;
 
-use super::{LN_2, series};
+use super::{Bundle, LN_2, series};
 use crate::{Real, vector::Vector};
 
 /// The relative error of `ln`, for every positive normal number.
@@ -32,7 +32,7 @@ pub fn ln<S: Simd, V: Vector<S>>(x: V) -> V {
     let whole = (1u64 << fraction_bits) as f64;
     let n = V::from_bits(exponent | x.constant(whole).to_bits()) - x.constant(whole + V::Element::EXPONENT_BIAS);
     let s = (m - one) / (m + one);
-    n.mul_add(x.constant(LN_2.0), n.mul_add(x.constant(LN_2.1), s * series(s * s, ATANH, 5)))
+    n.mul_add(x.constant(LN_2.0), n.mul_add(x.constant(LN_2.1), s * series(Bundle([s * s]), ATANH, 5).0[0]))
 }
 
 /// `ln(1 + x)` for `x ≥ 0`, accurate for tiny `x` too.

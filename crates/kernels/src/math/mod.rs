@@ -2,12 +2,14 @@
 //!
 //! Error bounds are in units of the type's epsilon and hold for both precisions. A test sweeps each.
 
+mod bundle;
 mod exp;
 mod ln;
 mod trig;
 
 use fearless_simd::prelude::*;
 
+pub(crate) use bundle::{Bundle, TOGETHER, each};
 pub use exp::{EXP_ERROR, TANH_ERROR};
 pub(crate) use exp::{exp, sigmoid, tanh};
 pub use ln::LN_ERROR;
@@ -34,22 +36,22 @@ pub enum Function {
 pub(crate) fn apply<S: Simd, V: Vector<S>>(simd: S, function: Function, values: &mut [V::Element]) {
     assert!(values.len().is_multiple_of(V::Element::LINE), "the values must fill whole lines");
     for lanes in values.chunks_exact_mut(V::LEN) {
-        let x = V::from_slice(simd, lanes);
+        let x = Bundle([V::from_slice(simd, lanes)]);
         let y = match function {
             Function::Exp => exp(x),
             Function::Tanh => tanh(x),
-            Function::Ln => ln(x),
+            Function::Ln => Bundle([ln(x.0[0])]),
             Function::Cos => sin_cos(x).1,
             Function::Sin => sin_cos(x).0,
         };
-        y.store_slice(lanes);
+        y.0[0].store_slice(lanes);
     }
 }
 
 /// `Σ coefficients[i]·xⁱ`, over the first `single` coefficients for `f32` and all of them for `f64`.
 #[inline(always)]
-fn series<S: Simd, V: Vector<S>, const N: usize>(x: V, coefficients: [f64; N], single: usize) -> V {
-    let terms = if size_of::<V::Element>() == 4 { single } else { N };
+fn series<S: Simd, V: Vector<S>, const N: usize, const TERMS: usize>(x: Bundle<V, N>, coefficients: [f64; TERMS], single: usize) -> Bundle<V, N> {
+    let terms = if size_of::<V::Element>() == 4 { single } else { TERMS };
     let mut sum = x.constant(coefficients[terms - 1]);
     for i in (0..terms - 1).rev() {
         sum = sum.mul_add(x, x.constant(coefficients[i]));

@@ -54,7 +54,7 @@ pub fn dots<S: Simd, V: Vector<S>>(
                     Some(biases) => sums[0] + biases[i],
                     None => sums[0],
                 };
-                finish.apply(total, i, first).write(out.add(i * c.stride + first));
+                finish.apply(total, finish.other(i, first).0).write(out.add(i * c.stride + first));
             }
         }
     });

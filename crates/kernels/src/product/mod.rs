@@ -49,17 +49,27 @@ pub enum Finish<'a, T> {
 }
 
 impl<T: Real> Finish<'_, T> {
-    /// # Safety
-    /// `row` is a row of the product and `column` starts a vector within it.
+    /// Where the other matrix, if there is one, has this entry, and its stride.
     #[inline(always)]
-    unsafe fn apply<S: Simd, V: Vector<S, Element = T>>(&self, sum: V, row: usize, column: usize) -> V {
-        let entry = |of: &View<T>| unsafe { of.values.as_ptr().add(row * of.stride + column) };
+    fn other(&self, row: usize, column: usize) -> (*const T, usize) {
+        match self {
+            Self::Times(other) | Self::WherePositive(other, _) => {
+                (other.values.as_ptr().wrapping_add(row * other.stride + column), other.stride)
+            }
+            Self::Store | Self::Relu => (std::ptr::null(), 0),
+        }
+    }
+
+    /// # Safety
+    /// `other` is from [`Self::other`], for the start of a vector within the product.
+    #[inline(always)]
+    unsafe fn apply<S: Simd, V: Vector<S, Element = T>>(&self, sum: V, other: *const T) -> V {
         match self {
             Self::Store => sum,
             Self::Relu => sum.at_least(0.0),
-            Self::Times(slopes) => sum * unsafe { V::read(sum.token(), entry(slopes)) },
-            Self::WherePositive(units, scale) => {
-                (sum * *scale).or_zero(unsafe { V::read(sum.token(), entry(units)) }.simd_gt(sum.constant(0.0)))
+            Self::Times(_) => sum * unsafe { V::read(sum.token(), other) },
+            Self::WherePositive(_, scale) => {
+                (sum * *scale).or_zero(unsafe { V::read(sum.token(), other) }.simd_gt(sum.constant(0.0)))
             }
         }
     }

@@ -161,11 +161,12 @@ unsafe fn begin<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
 ) -> [[V; N]; M] {
     let mut sums = [[V::all(simd, 0.0); N]; M];
     if let Some((values, stride)) = block.begin {
+        let mut from = values.wrapping_add((block.first_row + row) * stride + block.first_column + column);
         for i in 0..M {
             for v in 0..N {
-                let at = (block.first_row + row + i) * stride + block.first_column + column + v * V::LEN;
-                sums[i][v] = unsafe { V::read(simd, values.add(at)) };
+                sums[i][v] = unsafe { V::read(simd, from.add(v * V::LEN)) };
             }
+            from = from.wrapping_add(stride);
         }
     }
     sums
@@ -179,22 +180,22 @@ unsafe fn finish<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
     column: usize,
 ) {
     let (row, column) = (block.first_row + row, block.first_column + column);
+    let mut out = block.out.wrapping_add(row * block.out_stride + column);
     // Matching first gives each kind straight-line code of its own.
     macro_rules! store {
-        ($finish:expr) => {
+        ($finish:expr) => {{
+            let (mut other, stride) = $finish.other(row, column);
             for i in 0..M {
                 for v in 0..N {
-                    let (row, column) = (row + i, column + v * V::LEN);
-                    unsafe {
-                        $finish.apply(sums[i][v], row, column).write(block.out.add(row * block.out_stride + column))
-                    };
+                    unsafe { $finish.apply(sums[i][v], other.wrapping_add(v * V::LEN)).write(out.add(v * V::LEN)) };
                 }
+                (out, other) = (out.wrapping_add(block.out_stride), other.wrapping_add(stride));
             }
-        };
+        }};
     }
     match block.finish {
-        Finish::Store => store!(Finish::Store),
-        Finish::Relu => store!(Finish::Relu),
+        Finish::Store => store!(Finish::<V::Element>::Store),
+        Finish::Relu => store!(Finish::<V::Element>::Relu),
         Finish::Times(slopes) => store!(Finish::Times(slopes)),
         Finish::WherePositive(units, scale) => store!(Finish::WherePositive(units, scale)),
     }
