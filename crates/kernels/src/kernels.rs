@@ -57,7 +57,7 @@ kernels! {
     fn link(loss: Loss, logits: ViewMut<T>) = loss::link::<S, Native<S, T>>(simd, loss, logits);
 
     /// Takes one optimiser step, and returns the sum of the parameters' squares before it.
-    fn update(step: &Update, parameters: &mut [T], gradient: &[T], moments: &mut [T]) -> f64
+    fn update(step: &Update, parameters: &mut [T], gradient: &mut [T], moments: &mut [T]) -> f64
         = update::update::<S, Native<S, T>>(simd, step, parameters, gradient, moments);
 
     /// Writes each number and its periodic embedding. It zeroes up to a line of the columns after them.

@@ -179,6 +179,12 @@ impl<T: Real> Matrix<T> {
         self.columns = columns;
     }
 
+    /// Zeroes the rows in use; see [`reclaim`](crate::reclaim).
+    pub fn reclaim(&mut self) {
+        let used = self.values.len().min(self.rows * self.stride);
+        crate::reclaim(&mut self.values[..used]);
+    }
+
     #[inline(always)]
     pub fn view(&self) -> View<'_, T> {
         View::new(&self.values, self.rows, self.columns, self.stride)

@@ -24,11 +24,14 @@ type Work<'a> = dyn Fn(usize, usize) + Sync + 'a;
 pub struct Team {
     shared: Arc<Shared>,
     workers: Vec<Thread>,
+    /// Items in all jobs so far.
+    offered: usize,
 }
 
 struct Shared {
     queues: Vec<Apart<Queue>>,
-    unfinished: Apart<AtomicUsize>,
+    /// How many items each thread has finished, in all jobs so far.
+    finished: Vec<Apart<AtomicUsize>>,
     panic: Apart<Mutex<Option<Box<dyn Any + Send>>>>,
     closed: Apart<AtomicBool>,
 }
@@ -65,7 +68,9 @@ impl Queue {
 }
 
 impl Shared {
+    /// Does this thread's items, and then any that others have not begun.
     fn drain(&self, thread: usize) {
+        let finished = &self.finished[thread].0;
         for owner in (thread..self.queues.len()).chain(0..thread) {
             let (queue, mut done) = (&self.queues[owner].0, 0);
             while let Some(item) = queue.claim(owner == thread) {
@@ -77,9 +82,13 @@ impl Shared {
                 done += 1;
             }
             if done > 0 {
-                self.unfinished.0.fetch_sub(done, Ordering::Release);
+                finished.store(finished.load(Ordering::Relaxed).wrapping_add(done), Ordering::Release);
             }
         }
+    }
+
+    fn total_finished(&self) -> usize {
+        self.finished.iter().fold(0, |total, count| total.wrapping_add(count.0.load(Ordering::Acquire)))
     }
 
     fn serve(&self, thread: usize) {
@@ -124,9 +133,10 @@ impl Team {
 
     /// A team of `threads`, the caller included.
     pub fn new(threads: usize) -> Self {
-        let queues = (0..threads.clamp(1, Self::MOST)).map(|_| Apart::default()).collect();
-        let shared = Shared { queues, unfinished: Apart::default(), panic: Apart::default(), closed: Apart::default() };
-        Self { shared: Arc::new(shared), workers: Vec::new() }
+        let threads = 0..threads.clamp(1, Self::MOST);
+        let (queues, finished) = threads.map(|_| Default::default()).unzip();
+        let shared = Shared { queues, finished, panic: Apart::default(), closed: Apart::default() };
+        Self { shared: Arc::new(shared), workers: Vec::new(), offered: 0 }
     }
 
     pub fn threads(&self) -> usize {
@@ -145,20 +155,27 @@ impl Team {
         self.run(items.len(), &move |thread, index| work(thread, index, unsafe { &mut *parts.at(index) }));
     }
 
-    /// Calls `work(thread, i, item, piece)` for each item, with `buffer[bounds[i]..bounds[i + 1]]` as its piece.
+    /// Calls `work(owner, i, item, piece)` for each item, with `buffer[bounds[i]..bounds[i + 1]]` as its piece.
+    ///
+    /// All items of one owner go to one thread, the same each time unless that thread is late: moving an item's data to
+    /// another core can cost more than waiting.
     pub fn for_each_piece<I: Send, T: Send>(
         &mut self,
         items: &mut [I],
+        owners: &[usize],
         buffer: &mut [T],
         bounds: &[usize],
         work: impl Fn(usize, usize, &mut I, &mut [T]) + Sync,
     ) {
-        assert!(bounds.len() == items.len() + 1 && bounds.is_sorted() && bounds[items.len()] <= buffer.len());
-        let pieces = Parts(buffer.as_mut_ptr());
-        self.for_each_on(items, move |thread, index, item| {
-            let (start, len) = (pieces.at(bounds[index]), bounds[index + 1] - bounds[index]);
-            // SAFETY: each index is claimed once, and sorted bounds make the pieces disjoint.
-            work(thread, index, item, unsafe { std::slice::from_raw_parts_mut(start, len) });
+        assert!(owners.len() == items.len() && bounds.len() == items.len() + 1);
+        assert!(bounds.is_sorted() && bounds[items.len()] <= buffer.len());
+        let (items, pieces) = (Parts(items.as_mut_ptr()), Parts(buffer.as_mut_ptr()));
+        self.run(owners.iter().max().map_or(0, |last| last + 1), &move |_, owner| {
+            for index in (0..owners.len()).filter(|&index| owners[index] == owner) {
+                let (start, len) = (pieces.at(bounds[index]), bounds[index + 1] - bounds[index]);
+                // SAFETY: each owner is claimed once, an index has one owner, and sorted bounds keep pieces apart.
+                unsafe { work(owner, index, &mut *items.at(index), std::slice::from_raw_parts_mut(start, len)) };
+            }
         });
     }
 
@@ -179,7 +196,7 @@ impl Team {
         let shared = &*self.shared;
         // SAFETY: this function waits below until no thread can use `work` again.
         let work = unsafe { std::mem::transmute::<&Work, &'static Work<'static>>(work) };
-        shared.unfinished.0.store(count, Ordering::Relaxed);
+        self.offered = self.offered.wrapping_add(count);
         for (thread, Apart(queue)) in shared.queues[..threads].iter().enumerate() {
             let (first, end) = (count * thread / threads, count * (thread + 1) / threads);
             // SAFETY: the queue is empty, and the last job's items are all counted.
@@ -188,7 +205,7 @@ impl Team {
         }
         self.workers.iter().take(threads - 1).for_each(Thread::unpark);
         shared.drain(0);
-        wait_until(|| shared.unfinished.0.load(Ordering::Acquire) == 0, || thread::sleep(Duration::from_micros(100)));
+        wait_until(|| shared.total_finished() == self.offered, || thread::sleep(Duration::from_micros(100)));
         let cause = shared.panic.0.lock().expect("nothing panics under this lock").take();
         if let Some(cause) = cause {
             panic::resume_unwind(cause);

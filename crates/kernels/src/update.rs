@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::{Real, vector::Vector};
+use crate::{Real, publish, vector::Vector};
 
 /// How a gradient `g` becomes a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +33,15 @@ pub struct Update {
     pub rate: f64,
     pub penalty: f64,
     pub shrink: f64,
+    pub destination: Destination,
+}
+
+/// How the new parameters are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Destination {
+    InPlace,
+    /// Over the gradient, and from there by [`publish`]: for parameters that other cores read.
+    Published,
 }
 
 #[inline(always)]
@@ -40,7 +49,7 @@ pub fn update<S: Simd, V: Vector<S>>(
     simd: S,
     update: &Update,
     parameters: &mut [V::Element],
-    gradient: &[V::Element],
+    gradient: &mut [V::Element],
     moments: &mut [V::Element],
 ) -> f64 {
     let len = parameters.len();
@@ -49,16 +58,18 @@ pub fn update<S: Simd, V: Vector<S>>(
     let (down, penalty) = (V::all(simd, -update.rate), V::all(simd, update.penalty));
     let keep = V::all(simd, 1.0 - update.shrink);
     let mut squares = V::all(simd, 0.0);
+    let (old, slopes) = (parameters.as_mut_ptr(), gradient.as_mut_ptr());
+    let new = if update.destination == Destination::InPlace { old } else { slopes };
     macro_rules! sweep {
         (|$g:ident, $at:ident| $step:expr) => {
             for vector in 0..len / V::LEN {
                 let $at = vector * V::LEN;
                 // SAFETY: the lengths were checked above.
                 unsafe {
-                    let w = V::read(simd, parameters.as_ptr().add($at));
-                    let $g = w.mul_add(penalty, V::read(simd, gradient.as_ptr().add($at)));
+                    let w = V::read(simd, old.add($at));
+                    let $g = w.mul_add(penalty, V::read(simd, slopes.add($at)));
                     squares = w.mul_add(w, squares);
-                    w.mul_add(keep, $step).write(parameters.as_mut_ptr().add($at));
+                    w.mul_add(keep, $step).write(new.add($at));
                 }
             }
         };
@@ -86,6 +97,9 @@ pub fn update<S: Simd, V: Vector<S>>(
                 down * m / (v.sqrt() + epsilon)
             });
         }
+    }
+    if update.destination == Destination::Published {
+        publish(parameters, gradient);
     }
     squares.reduce_sum().wide()
 }

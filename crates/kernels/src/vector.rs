@@ -65,16 +65,18 @@ pub trait Vector<S: Simd>: SimdFloat<S, Element: Real> {
         keep.select(self, self.constant(0.0))
     }
 
-    /// Keeps a NaN: x86 returns the second operand then, and NEON the NaN.
+    /// Unlike `max`, it keeps a NaN everywhere. x86's instruction does so for its second operand.
     #[inline(always)]
     fn at_least(self, bound: f64) -> Self {
-        self.constant(bound).max(self)
+        let bound = self.constant(bound);
+        if cfg!(target_arch = "x86_64") { bound.max(self) } else { self.simd_lt(bound).select(bound, self) }
     }
 
     /// Keeps a NaN, as [`at_least`](Self::at_least) does.
     #[inline(always)]
     fn at_most(self, bound: f64) -> Self {
-        self.constant(bound).min(self)
+        let bound = self.constant(bound);
+        if cfg!(target_arch = "x86_64") { bound.min(self) } else { self.simd_gt(bound).select(bound, self) }
     }
 }
 

@@ -7,7 +7,11 @@ use std::f64::consts::TAU;
 
 use fearless_simd::prelude::*;
 
-use crate::{View, ViewMut, math::{Bundle, TOGETHER, each, sin_cos}, vector::Vector};
+use crate::{
+    View, ViewMut,
+    math::{Bundle, TOGETHER, each, sin_cos},
+    vector::Vector,
+};
 
 /// The most waves, and the most outputs, for one number.
 pub const MOST_WAVES: usize = 32;

@@ -4,7 +4,7 @@ use std::f64::consts;
 
 use fearless_simd::prelude::*;
 
-use super::{Bundle, each, LN_2, inverse_factorials, rounder, series};
+use super::{Bundle, LN_2, each, inverse_factorials, rounder, series};
 use crate::{Real, vector::Vector};
 
 /// The relative error of `exp` for |x| ≤ 87 in `f32` and 708 in `f64`. Beyond, it soon gives 0 or infinity.

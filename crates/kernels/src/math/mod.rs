@@ -50,7 +50,11 @@ pub(crate) fn apply<S: Simd, V: Vector<S>>(simd: S, function: Function, values: 
 
 /// `Σ coefficients[i]·xⁱ`, over the first `single` coefficients for `f32` and all of them for `f64`.
 #[inline(always)]
-fn series<S: Simd, V: Vector<S>, const N: usize, const TERMS: usize>(x: Bundle<V, N>, coefficients: [f64; TERMS], single: usize) -> Bundle<V, N> {
+fn series<S: Simd, V: Vector<S>, const N: usize, const TERMS: usize>(
+    x: Bundle<V, N>,
+    coefficients: [f64; TERMS],
+    single: usize,
+) -> Bundle<V, N> {
     let terms = if size_of::<V::Element>() == 4 { single } else { TERMS };
     let mut sum = x.constant(coefficients[terms - 1]);
     for i in (0..terms - 1).rev() {

@@ -7,6 +7,26 @@ use fearless_simd::prelude::*;
 use super::{DEPTH, HEIGHT};
 use crate::{Factor, vector::Vector};
 
+/// Whether the first few stored rows of the block have so few zeros that the rest are not worth a look.
+///
+/// # Safety
+/// As for [`fill`].
+#[inline(always)]
+pub unsafe fn looks_dense<S: Simd, V: Vector<S>>(
+    simd: S,
+    corner: *const V::Element,
+    a: &Factor<V::Element>,
+    height: usize,
+    steps: usize,
+) -> bool {
+    let (rows, columns) = if a.transposed { (steps, DEPTH.min(height)) } else { (height, steps) };
+    let (rows, mut count) = (rows.min(4), 0);
+    for row in 0..rows {
+        count += unsafe { mask::<S, V>(simd, corner.add(row * a.view.stride), columns) }.count_ones() as usize;
+    }
+    rows == 4 && 8 * count > 7 * rows * columns
+}
+
 /// Fills the first `height` masks and returns how many bits are set.
 ///
 /// # Safety

@@ -115,10 +115,12 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
             // SAFETY: the shapes were checked above, and the block lies within them.
             unsafe {
                 let corner = a.view.values.as_ptr().add(first_row * a_row + first_step * a_step);
-                let skipping = tile::could_skip(vectors, steps) && {
-                    let not_zero = masks::fill::<S, V>(simd, corner, &a, height, steps, &mut masks);
-                    tile::skipping_pays::<V>(vectors, height, steps, not_zero)
-                };
+                let skipping = tile::could_skip(vectors, steps)
+                    && !masks::looks_dense::<S, V>(simd, corner, &a, height, steps)
+                    && {
+                        let not_zero = masks::fill::<S, V>(simd, corner, &a, height, steps, &mut masks);
+                        tile::skipping_pays::<V>(vectors, height, steps, not_zero)
+                    };
                 for (first_vector, width) in even_parts(vectors, WIDTH) {
                     let first_column = first_vector * V::LEN;
                     let (b, b_stride) = if b.transposed {

@@ -6,69 +6,18 @@
 //! Between the phases, cores must exchange either the shards' activations or the shards' own gradients. [`Plan`] picks
 //! the smaller. Either way the sums run in an order that the number of threads does not change.
 
-use std::{ops::Range, sync::Mutex};
+use std::sync::Mutex;
 
-use lightmlp_kernels::{Aligned, Dropout, FlushSubnormals, Kernels, Real, Team};
+use lightmlp_kernels::{Aligned, Dropout, FlushSubnormals, Kernels, Real, Team, reclaim};
 
-use super::Tile;
-use crate::{
-    network::{
-        Dataset, Network,
-        layout::{Layout, Place},
-    },
-    threads,
+use super::{
+    Tile,
+    plan::{Plan, shard_rows},
 };
-
-/// The most rows in a tile.
-const TILE_ROWS: usize = 256;
-/// Shards start at multiples of this, the lanes of the widest vector, so sums over vectors of rows group alike.
-const GROUP: usize = 16;
-/// Forward multiply-adds that are worth handing to another thread: a few microseconds, with the backward pass.
-const WORK_PER_THREAD: usize = 120_000;
-
-#[derive(Debug)]
-struct Plan {
-    /// Whether each shard sums a gradient of its own. If so, the number of shards depends on the shape alone.
-    /// If not, a shard is one tile, and phase 2 sums over all rows in order, however they were cut.
-    own_gradients: bool,
-    shards: usize,
-    tile_rows: usize,
-    threads: usize,
-    /// Whether phase 2 is worth spreading over the threads.
-    spread_blocks: bool,
-}
-
-impl Plan {
-    fn new(layout: &Layout, rows: usize, threads: usize) -> Self {
-        let useful = rows.saturating_mul(layout.work()) / WORK_PER_THREAD;
-        let gradients_per_batch = rows.saturating_mul(layout.hidden_units()) / layout.parameters;
-        let own_gradients = gradients_per_batch >= 2 || rows > 4 * TILE_ROWS;
-        // An update costs about as much as eight rows.
-        let most_threads = useful + 8 * layout.parameters / WORK_PER_THREAD;
-        let threads = if most_threads > 1 { threads::or_all(threads).min(most_threads) } else { 1 };
-        let (shards, spread_blocks) = if own_gradients {
-            let most = useful.min(gradients_per_batch.max(rows / (2 * TILE_ROWS))).min((rows / 64).max(2));
-            let shards = 1 << most.min(rows / GROUP).clamp(1, 16).ilog2();
-            (shards, shards * layout.parameters > WORK_PER_THREAD / 4)
-        } else {
-            let side_by_side = threads.min(useful).min(rows / GROUP).max(1);
-            (rows.div_ceil(TILE_ROWS).next_multiple_of(side_by_side), true)
-        };
-        let tile_rows = (rows.div_ceil(GROUP).div_ceil(shards) * GROUP).max(2 * GROUP).min(TILE_ROWS).min(rows);
-        Self { own_gradients, shards, tile_rows, threads, spread_blocks }
-    }
-
-    /// How many shards a batch of `rows` uses: a short batch leaves none with less than a group.
-    fn shards_for(&self, rows: usize) -> usize {
-        self.shards.min(rows / GROUP).max(1)
-    }
-}
-
-/// The rows of one shard: whole groups, with any odd rows in the last, which has no fewer groups than the others.
-fn shard_rows(shard: usize, shards: usize, rows: usize) -> Range<usize> {
-    let start = |shard: usize| (rows.div_ceil(GROUP) * shard / shards * GROUP).min(rows);
-    start(shard)..start(shard + 1)
-}
+use crate::network::{
+    Dataset, Network,
+    layout::{Layout, Place},
+};
 
 #[repr(align(128))]
 struct Shard<T: Real> {
@@ -92,7 +41,6 @@ pub(crate) struct Backpropagation<T: Real> {
     used: usize,
     scratch: Vec<Scratch<T>>,
     team: Team,
-    alone: Team,
 }
 
 impl<T: Real> Backpropagation<T> {
@@ -112,9 +60,13 @@ impl<T: Real> Backpropagation<T> {
             used: 0,
             scratch: (0..plan.threads).map(|_| Scratch(Mutex::new(Aligned::zeros(largest)))).collect(),
             team: Team::new(plan.threads),
-            alone: Team::new(1),
             plan,
         }
+    }
+
+    /// Whether other cores read the parameters.
+    pub fn is_shared(&self) -> bool {
+        self.plan.threads > 1
     }
 
     /// Phase 1. Returns the weighted mean of the loss; `weight` is the rows' total.
@@ -127,10 +79,16 @@ impl<T: Real> Backpropagation<T> {
         dropout: Option<Dropout>,
     ) -> f64 {
         self.used = self.plan.shards_for(rows.len());
-        let Plan { own_gradients, tile_rows, .. } = self.plan;
+        let Plan { own_gradients, tile_rows, threads, spread_blocks: spread, .. } = self.plan;
         let (shards, used) = (&mut self.shards[..self.used], self.used);
         self.team.for_each(shards, move |index, Shard { tile, gradient, loss }| {
             let _flush = FlushSubnormals::start();
+            match (threads > 1, own_gradients) {
+                // The first shard's gradient stays with the caller unless phase 2 is spread.
+                (true, true) if index > 0 || spread => reclaim(gradient),
+                (true, false) => tile.reclaim(),
+                _ => {}
+            }
             let own = shard_rows(index, used, rows.len());
             for (number, rows) in rows[own.clone()].chunks(tile_rows).enumerate() {
                 let dropout = dropout.map(|dropout| Dropout { first_row: own.start + number * tile_rows, ..dropout });
@@ -156,30 +114,32 @@ impl<T: Real> Backpropagation<T> {
         layout: &Layout,
         parameters: &mut [T],
         states: &mut [S],
-        apply: impl Fn(&Place, &mut S, &mut [T], &[T]) + Sync,
+        apply: impl Fn(&Place, &mut S, &mut [T], &mut [T]) + Sync,
     ) {
         let (kernels, own_gradients) = (self.kernels, self.plan.own_gradients);
         let (shards, scratch) = (&self.shards[..self.used], &self.scratch);
-        let team = if self.plan.spread_blocks { &mut self.team } else { &mut self.alone };
-        team.for_each_piece(states, parameters, &layout.bounds, move |thread, index, state, parameters| {
-            let (_flush, block) = (FlushSubnormals::start(), &layout.blocks[index]);
-            if let (true, [only]) = (own_gradients, shards) {
-                return apply(block, state, parameters, &only.gradient[block.span()]);
-            }
-            let mut scratch = scratch[thread].0.lock().expect("no block has panicked");
-            let gradient = &mut scratch[..parameters.len()];
-            for (number, shard) in shards.iter().enumerate() {
-                match (own_gradients, number) {
-                    (false, _) => shard.tile.add_gradient(block, parameters, gradient, number == 0),
-                    (true, 0) => gradient.copy_from_slice(&shard.gradient[block.span()]),
-                    (true, _) => kernels.add_scaled(gradient, 1.0, &shard.gradient[block.span()]),
+        self.team.for_each_piece(
+            states,
+            &self.plan.owners,
+            parameters,
+            &layout.bounds,
+            move |thread, index, state, parameters| {
+                let (_flush, block) = (FlushSubnormals::start(), &layout.blocks[index]);
+                let mut scratch = scratch[thread].0.lock().expect("no block has panicked");
+                let gradient = &mut scratch[..parameters.len()];
+                for (number, shard) in shards.iter().enumerate() {
+                    match (own_gradients, number) {
+                        (false, _) => shard.tile.add_gradient(block, parameters, gradient, number == 0),
+                        (true, 0) => gradient.copy_from_slice(&shard.gradient[block.span()]),
+                        (true, _) => kernels.add_scaled(gradient, 1.0, &shard.gradient[block.span()]),
+                    }
                 }
-            }
-            if !own_gradients {
-                block.clear_padding(gradient);
-            }
-            apply(block, state, parameters, gradient);
-        });
+                if !own_gradients {
+                    block.clear_padding(gradient);
+                }
+                apply(block, state, parameters, gradient);
+            },
+        );
     }
 
     /// Both phases on all of `data`. Returns the loss, and leaves its gradient in `gradient`, laid out as parameters.

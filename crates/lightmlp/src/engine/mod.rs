@@ -4,6 +4,7 @@
 
 mod backpropagation;
 mod embedding;
+mod plan;
 mod sweep;
 mod tile;
 

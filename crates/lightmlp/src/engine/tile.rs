@@ -173,6 +173,11 @@ impl<T: Real> Tile<T> {
         }
     }
 
+    /// Takes back from other cores what [`add_gradient`](Self::add_gradient) has read, before it is written again.
+    pub fn reclaim(&mut self) {
+        self.units.iter_mut().chain(&mut self.deltas).for_each(Matrix::reclaim);
+    }
+
     fn resize(&mut self, rows: usize) {
         self.rows = rows;
         self.units.iter_mut().chain(&mut self.slopes).chain(&mut self.deltas).for_each(|matrix| matrix.set_rows(rows));

@@ -1,6 +1,6 @@
 //! One step of gradient descent, momentum or Adam.
 
-use lightmlp_kernels::{Aligned, Dropout, Real, Rule, Update};
+use lightmlp_kernels::{Aligned, Destination, Dropout, Real, Rule, Update};
 
 use super::{Decay, Optimizer, Training};
 use crate::{
@@ -65,6 +65,7 @@ impl<T: Real> Descent<T> {
         let penalty = training.penalty(weight) * step.fade;
         let shrink =
             if training.decay == Decay::Decoupled { step.rate * training.weight_decay * step.fade } else { 0.0 };
+        let destination = if engine.is_shared() { Destination::Published } else { Destination::InPlace };
         engine.for_each_block(
             layout,
             &mut network.values,
@@ -81,7 +82,8 @@ impl<T: Real> Descent<T> {
                     Role::Weights(layer) if factors.by_fan_in => rate / (layout.widths[layer] as f64).sqrt(),
                     _ => rate * factor,
                 };
-                let update = Update { rule, rate, penalty: penalty * decays, shrink: shrink * factor * decays };
+                let update =
+                    Update { rule, rate, penalty: penalty * decays, shrink: shrink * factor * decays, destination };
                 moments.squares = decays * kernels.update(&update, parameters, gradient, &mut moments.values);
             },
         );

@@ -1,0 +1,83 @@
+//! How a batch is shared among threads.
+//!
+//! Costs are counted in multiply-adds of the forward pass, each of which brings two more on the way back. They were
+//! measured between cores on different dies, the slow case, so a job that is shared gains anywhere.
+
+use std::ops::Range;
+
+use crate::{network::layout::Layout, threads};
+
+/// The most rows in a tile.
+const TILE_ROWS: usize = 256;
+/// Shards start at multiples of this, the lanes of the widest vector, so sums over vectors of rows group alike.
+const GROUP: usize = 16;
+/// The cost of handing a phase to other threads and waiting for them.
+const HANDOVER: usize = 100_000;
+/// The cost of moving one value to another core.
+const TRANSFER: usize = 10;
+/// The cost of updating one parameter.
+const UPDATE: usize = 8;
+
+#[derive(Debug)]
+pub struct Plan {
+    /// Whether each shard sums a gradient of its own. If so, the number of shards depends on the shape alone.
+    /// If not, a shard is one tile, and phase 2 sums over all rows in order, however they were cut.
+    pub own_gradients: bool,
+    pub shards: usize,
+    pub tile_rows: usize,
+    pub threads: usize,
+    /// Whether phase 2 is worth spreading over the threads.
+    pub spread_blocks: bool,
+    /// The thread that each block of parameters stays with.
+    pub owners: Vec<usize>,
+}
+
+impl Plan {
+    /// For batches of `rows` rows, on at most `threads` threads (0 is all).
+    pub fn new(layout: &Layout, rows: usize, threads: usize) -> Self {
+        let (parameters, activations) = (layout.parameters, rows.saturating_mul(layout.hidden_units()));
+        let work = rows.saturating_mul(layout.work());
+        let own_gradients = activations >= 2 * parameters || rows > 4 * TILE_ROWS;
+        // Another thread is worth having while its share of the work outweighs what it adds.
+        let (shards, threads, spread_blocks) = if own_gradients {
+            let worth = work / (2 * (HANDOVER / 2 + TRANSFER * parameters));
+            let shards = 1 << worth.min((rows / 128).max(2)).min(rows / GROUP).clamp(1, 16).ilog2();
+            (shards, at_most(shards, threads), shards * parameters * UPDATE > 4 * HANDOVER)
+        } else {
+            let added = 2 * HANDOVER + TRANSFER * (parameters / 2 + activations);
+            let threads = at_most((work + UPDATE * parameters) / added, threads);
+            (rows.div_ceil(TILE_ROWS).next_multiple_of(threads.min(rows / GROUP).max(1)), threads, true)
+        };
+        let tile_rows = (rows.div_ceil(GROUP).div_ceil(shards) * GROUP).clamp(2 * GROUP, TILE_ROWS).min(rows);
+        let owners = share_out(layout, if spread_blocks { threads } else { 1 });
+        Self { own_gradients, shards, tile_rows, threads, spread_blocks, owners }
+    }
+
+    /// How many shards a batch of `rows` uses: a short batch leaves none with less than a group.
+    pub fn shards_for(&self, rows: usize) -> usize {
+        self.shards.min(rows / GROUP).max(1)
+    }
+}
+
+/// Gives each block to the thread with the least so far. That deals out every layer evenly, whatever its share of zeros.
+fn share_out(layout: &Layout, threads: usize) -> Vec<usize> {
+    let mut loads = vec![0; threads];
+    let owners = layout.blocks.iter().map(|block| {
+        let owner = (0..threads).min_by_key(|&thread| loads[thread]).unwrap_or(0);
+        loads[owner] += block.span().len();
+        owner
+    });
+    owners.collect()
+}
+
+/// Asks the system for its cores only when more than one would help.
+fn at_most(useful: usize, threads: usize) -> usize {
+    if useful > 1 { threads::or_all(threads).min(useful) } else { 1 }
+}
+
+/// The rows of one shard: whole groups, with any odd rows in the last. The first, which starts soonest, has the most.
+pub fn shard_rows(shard: usize, shards: usize, rows: usize) -> Range<usize> {
+    let groups = if rows >= 2 * GROUP * shards { rows.div_ceil(GROUP) } else { rows / GROUP };
+    let start = |shard: usize| if shard == shards { rows } else { (groups * shard).div_ceil(shards) * GROUP };
+    start(shard)..start(shard + 1)
+}
