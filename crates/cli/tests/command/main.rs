@@ -1,10 +1,13 @@
 //! Tests of the real binary, each in a folder of its own.
 
+mod cells;
 mod classical;
 #[cfg(unix)]
 mod faults;
 mod first_steps;
 mod folder;
 mod networks;
+mod new_rows;
 mod outputs;
+mod saved;
 mod validation;
