@@ -115,7 +115,7 @@ fn starts_remarks(table: &Table, row: usize) -> bool {
     let text = texts(table, row).next().map(fold).unwrap_or_default();
     let is_apart = lines.of(row) > lines.of(row - 1) + 1;
     let is_under_values = is_value(&table.columns()[0].cell(row - 1).to_string());
-    ["source:", "note:", "notes:", "# ", "* ", "©"].iter().any(|start| text.starts_with(start))
+    ["source:", "note:", "notes:", "# ", "* ", "©", "```"].iter().any(|start| text.starts_with(start))
         || (text.contains(' ') && (is_apart || is_under_values))
 }
 

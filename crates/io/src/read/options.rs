@@ -8,7 +8,7 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     /// The first row is data, and the columns are called `column_1`, `column_2` and so on.
     pub no_header: bool,
-    /// The sheet of a workbook; otherwise the first visible one that has cells.
+    /// The sheet of a workbook; otherwise the first visible one that has the `expected` names, or has cells.
     pub sheet: Option<String>,
     /// Names that the header should hold, such as the target's. They help to tell it from titles and data.
     pub expected: Vec<String>,

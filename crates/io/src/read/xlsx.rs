@@ -31,28 +31,47 @@ pub(super) fn open(mut file: File, options: &ReadOptions) -> Result<(Heading, Bo
     file.rewind()?;
     let mut workbook = Xlsx::new(BufReader::new(file)).map_err(problem)?;
     let sheets = candidates(&workbook, options.sheet.as_deref())?;
-    for name in &sheets {
-        let mut rows = Vec::new();
-        for_each_row(&mut workbook, name, |line, values| {
-            let row = Row { line, typed: values.iter().map(Value::to_text).collect() };
-            rows.extend((!row.is_blank()).then_some(row));
-            Ok(!header::is_sample_full(&rows))
-        })?;
-        // A table may start anywhere in a sheet, and a row ends at its last filled cell.
-        let Some(left) = rows.iter().filter_map(|row| row.typed.iter().position(|cell| !cell.is_empty())).min() else {
-            continue;
-        };
-        let right = rows.iter().map(|row| row.typed.len()).max().unwrap_or(left);
-        for row in &mut rows {
-            row.typed.resize(right, String::new());
-            row.typed.drain(..left);
+    // A cover sheet may come first, so the table is the first that has the expected names, if any has.
+    let mut chosen: Option<(usize, Heading, Header, usize)> = None;
+    for (index, name) in sheets.iter().enumerate() {
+        let Some((heading, header, left)) = find_table(&mut workbook, name, options)? else { continue };
+        let has_names = options.expected.iter().all(|name| heading.names.find(name).is_some());
+        if has_names || chosen.is_none() {
+            chosen = Some((index, heading, header, left));
         }
-        let (mut heading, header) = header::find(&rows, options)?;
-        (heading.is_text, heading.presumption) = (false, Presumption::DotUnlessCommas);
-        heading.notes.extend((sheets.len() > 1).then(|| ReadNote::Sheet(name.clone())));
-        return Ok((heading, Box::new(Sheet { workbook, name: name.clone(), header, left })));
+        if has_names {
+            break;
+        }
     }
-    Err(Problem::Empty)
+    let (index, mut heading, header, left) = chosen.ok_or(Problem::Empty)?;
+    (heading.is_text, heading.presumption) = (false, Presumption::DotUnlessCommas);
+    heading.notes.extend((sheets.len() > 1).then(|| ReadNote::Sheet(sheets[index].clone())));
+    Ok((heading, Box::new(Sheet { workbook, name: sheets[index].clone(), header, left })))
+}
+
+/// A sheet's header, and the number of empty columns to its left, unless the sheet is empty.
+fn find_table(
+    workbook: &mut Workbook,
+    sheet: &str,
+    options: &ReadOptions,
+) -> Result<Option<(Heading, Header, usize)>, Problem> {
+    let mut rows = Vec::new();
+    for_each_row(workbook, sheet, |line, values| {
+        let row = Row { line, typed: values.iter().map(Value::to_text).collect() };
+        rows.extend((!row.is_blank()).then_some(row));
+        Ok(!header::is_sample_full(&rows))
+    })?;
+    let Some(left) = rows.iter().filter_map(|row| row.typed.iter().position(|cell| !cell.is_empty())).min() else {
+        return Ok(None);
+    };
+    // A row in a sheet ends at its last filled cell.
+    let right = rows.iter().map(|row| row.typed.len()).max().unwrap_or(left);
+    for row in &mut rows {
+        row.typed.resize(right, String::new());
+        row.typed.drain(..left);
+    }
+    let (heading, header) = header::find(&rows, options)?;
+    Ok(Some((heading, header, left)))
 }
 
 /// The sheet that was asked for, or else every visible one.

@@ -38,9 +38,11 @@ fn a_sheet_is_read_like_a_text_file() {
 }
 
 #[test]
-fn a_sheet_is_chosen_by_name() {
+fn a_sheet_is_chosen_by_its_name_or_its_columns() {
     let sheet = |name: &str| ReadOptions { sheet: Some(name.to_owned()), ..ReadOptions::default() };
     assert_eq!(read_with(BOOK, &sheet("other")).0, "x|y / 1|2.5");
+    let expecting = ReadOptions { expected: vec!["y".to_owned()], ..ReadOptions::default() };
+    assert_eq!(read_with(BOOK, &expecting).0, "x|y / 1|2.5");
     assert!(open(BOOK, &sheet("Costs")).err().unwrap().to_string().contains(r#"["Empty", "Sales", "Other"]"#));
 }
 

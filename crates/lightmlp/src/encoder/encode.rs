@@ -139,6 +139,9 @@ fn fill(
                     for (value, &row) in values.iter_mut().zip(rows) {
                         *value = cells.get(row).map_err(|fault| (feature, (row, fault)))?;
                     }
+                    if let Some(code) = numeric.missing_code {
+                        values.iter_mut().filter(|value| **value == code).for_each(|value| *value = f64::NAN);
+                    }
                     for (at, &(part, scale)) in (*at..).zip(&numeric.parts) {
                         scaling.apply(scale, &part.of_each(&values), &mut inputs);
                         put(at, &inputs);

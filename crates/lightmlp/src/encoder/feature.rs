@@ -34,6 +34,9 @@ pub struct Numeric {
     pub parts: Vec<(Part, Scale)>,
     /// Whether training had gaps, so that one more input flags them.
     pub flags_gaps: bool,
+    /// A value such as -9999999 that lay far from all the others in training. It is read as a gap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing_code: Option<f64>,
     /// The least and greatest value in training.
     pub range: [f64; 2],
 }

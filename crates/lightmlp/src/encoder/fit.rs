@@ -2,7 +2,7 @@
 
 use super::identifier::is_row_counter;
 use super::roles::Role;
-use super::survey::{Content, Survey, range};
+use super::survey::{Content, Survey, missing_code, range};
 use super::{EncodeError, Encoder, Feature, Kind, Levels, Note, Numeric, Omission, Part, Roles, Scaling, share};
 use crate::table::{Cell, Table, limits};
 
@@ -37,6 +37,11 @@ impl Encoder {
             match verdict? {
                 Verdict::Use(kind, spellings) => {
                     notes.extend((!spellings.is_empty()).then(|| Note::Merged { column: name.to_owned(), spellings }));
+                    if let Kind::Number(numeric) | Kind::Date { numeric, .. } = &kind {
+                        notes.extend(
+                            numeric.missing_code.map(|code| Note::MissingCode { column: name.to_owned(), code }),
+                        );
+                    }
                     features.push(Feature { name: name.to_owned(), kind });
                 }
                 Verdict::Omit(reason) => notes.push(Note::LeftOut { column: name.to_owned(), reason }),
@@ -97,7 +102,13 @@ impl Candidate<'_> {
         parts: &[Part],
         kind: impl Fn(Numeric) -> Kind,
     ) -> Verdict {
-        let range = range(values.iter().copied());
+        let mut ends = range(values.iter().copied());
+        // Clipped, such a cell would still be a large error in its fold, and so decide which epoch is kept.
+        let missing_code = missing_code(&values, ends);
+        if let Some(code) = missing_code {
+            values.retain(|&value| value != code);
+            ends = range(values.iter().copied());
+        }
         let scaled = |&part: &Part| {
             let scale = match part {
                 Part::Value => self.scaling.fit(&mut values),
@@ -109,7 +120,10 @@ impl Candidate<'_> {
         if parts.is_empty() && gaps == 0 {
             return Verdict::Omit(Omission::Constant);
         }
-        Verdict::Use(kind(Numeric { parts, flags_gaps: gaps > 0, range }), Vec::new())
+        Verdict::Use(
+            kind(Numeric { parts, flags_gaps: gaps > 0 || missing_code.is_some(), missing_code, range: ends }),
+            Vec::new(),
+        )
     }
 
     fn category(&self) -> Result<Verdict, EncodeError> {

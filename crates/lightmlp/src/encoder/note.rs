@@ -16,7 +16,7 @@ pub enum Note {
     RowsWithoutTarget {
         rows: usize,
     },
-    /// A target such as -9999999, far from all the others, was taken to mean "missing".
+    /// A value such as -9999999, far from all the others, was taken to mean "missing".
     MissingCode {
         column: String,
         code: f64,
@@ -52,7 +52,7 @@ impl fmt::Display for Note {
             Self::Task { task, reason } => write!(f, "{task}, since {reason} (--task classification changes that)"),
             Self::RowsWithoutTarget { rows } => write!(f, "left out {} with no target", count(*rows, "row")),
             Self::MissingCode { column, code } => {
-                write!(f, "took {code} in {column:?} to mean \"missing\": it is far from every other target")
+                write!(f, "took {code} in {column:?} to mean \"missing\": it is far from every other value")
             }
             Self::LeftOut { column, reason } => write!(f, "left out {column:?}: {reason}"),
             Self::Merged { column, spellings } => {

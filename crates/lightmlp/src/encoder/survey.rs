@@ -87,3 +87,21 @@ pub(super) fn range(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     let widen = |[low, high]: [f64; 2], x| [if x < low { x } else { low }, if x > high { x } else { high }];
     values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen)
 }
+
+/// The one of `ends`, the least and greatest value, that stands for "missing": it lies beyond all the other values by a
+/// thousand times their range, or by a hundred times if it is a run of nines.
+pub(super) fn missing_code(values: &[f64], ends: [f64; 2]) -> Option<f64> {
+    ends.into_iter().find(|&code| {
+        let ranges = if is_nines(code) { 100.0 } else { 1000.0 };
+        let is_far_from = |values: &[f64]| {
+            let [low, high] = range(values.iter().copied().filter(|&value| value != code));
+            (low < high).then(|| (low - code).max(code - high) > ranges * (high - low))
+        };
+        // More values only widen the range, so a few of them rule out most columns.
+        is_far_from(&values[..values.len().min(64)]) != Some(false) && is_far_from(values) == Some(true)
+    })
+}
+
+pub(super) fn is_nines(value: f64) -> bool {
+    (3..16).any(|digits| value.abs() == 10f64.powi(digits) - 1.0)
+}

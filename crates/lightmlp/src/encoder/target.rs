@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::survey::{Content, range};
+use super::survey::{Content, is_nines, missing_code, range};
 use super::{EncodeError, Levels, Note, Roles, Scale, Task};
 use crate::table::{Cell, Table, limits, text};
 
@@ -205,7 +205,8 @@ fn numbers(table: &Table, columns: &[usize], notes: &mut Vec<Note>) -> Result<Ta
         let name = table.names().get(column).to_owned();
         let mut values = read_numbers(table, column, None)?;
         values.retain(|value| !value.is_nan());
-        let missing_code = missing_code(&values);
+        // A target that is merely huge may be true, and its row would be lost.
+        let missing_code = missing_code(&values, range(values.iter().copied())).filter(|&code| is_nines(code));
         values.retain(|&value| Some(value) != missing_code);
         notes.extend(missing_code.map(|code| Note::MissingCode { column: name.clone(), code }));
         match (Scale::standard(values.iter().copied()), range(values)) {
@@ -216,15 +217,6 @@ fn numbers(table: &Table, columns: &[usize], notes: &mut Vec<Note>) -> Result<Ta
         }
     };
     columns.iter().map(output).collect::<Result<_, _>>().map(Target::Numbers)
-}
-
-/// A run of nines, such as -9999999, that lies a hundred times the others' range beyond them.
-fn missing_code(values: &[f64]) -> Option<f64> {
-    range(values.iter().copied()).into_iter().find(|&code| {
-        let is_nines = (3..16).any(|digits| code.abs() == 10f64.powi(digits) - 1.0);
-        let [low, high] = range(values.iter().copied().filter(|&value| value != code));
-        is_nines && low < high && (low - code).max(code - high) > 100.0 * (high - low)
-    })
 }
 
 /// Every row's number, with NaN where there is none.

@@ -118,7 +118,7 @@ impl Votes {
     fn with_texts(mut self, column: &Column, read: impl Fn(&str) -> [Option<f64>; 2]) -> Self {
         let (mut values, mut words) = (self.proofs[0] + self.proofs[1] + self.doubts, 0);
         for text in column.texts.iter() {
-            let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
+            let has_digit = text.contains(char::is_numeric);
             match if has_digit { read(text) } else { [None; 2] } {
                 [None, None] => {
                     words += usize::from(!text::is_gap(text));

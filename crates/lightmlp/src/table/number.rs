@@ -1,5 +1,7 @@
 //! Numbers as people type them: `1.234,5`, `1 234`, `12%`, `$5`, `(3)`, `−2`, `1E3`.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The character between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -35,6 +37,9 @@ const CURRENCIES: [&str; 22] = [
 
 /// The value of `text` where `mark` is the decimal mark. `12%` is 0.12, as in a spreadsheet.
 pub fn parse(text: &str, mark: Mark) -> Option<f64> {
+    if !text.is_ascii() && text.contains(|c| matches!(c, '０'..='９')) {
+        return parse(&text.nfkc().collect::<String>(), mark);
+    }
     let mut affixes = Affixes::default();
     let body = affixes.strip(text);
     if affixes.signs > 1 || affixes.units > 1 {

@@ -26,6 +26,7 @@ fn numbers_are_read_in_every_spelling() {
         ("−2", Dot, -2.0),
         ("+.5", Dot, 0.5),
         ("007", Dot, 7.0),
+        ("－１２．５", Dot, -12.5),
         ("1E3", Dot, 1000.0),
         ("1,5e−3", Comma, 0.0015),
     ];

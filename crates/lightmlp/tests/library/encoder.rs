@@ -53,10 +53,12 @@ fn an_offset_or_a_wild_cell_leaves_the_other_rows_alone() {
     for scaling in [Scaling::Robust, Scaling::Standard] {
         let x = |column| fit("x", column, scaling).unwrap().x;
         let clean = x(Column::from_numbers(numbers()));
-        for odd in
-            [Column::from_numbers(numbers().map(|v| v + 1.7e12)), Column::from_numbers(numbers().chain([-9_999_999.0]))]
-        {
-            assert!(x(odd).iter().zip(&clean).all(|(a, b)| (a - b).abs() < 0.03), "{scaling:?}");
+        for odd in [
+            Column::from_numbers(numbers().map(|v| v + 1.7e12)),
+            Column::from_numbers(numbers().chain([-9_999_999.0])),
+            Column::from_numbers(numbers().chain([-1e9, 2e9])),
+        ] {
+            assert!(x(odd).column(0).iter().zip(&clean).all(|(a, b)| (a - b).abs() < 0.03), "{scaling:?}");
         }
     }
     assert_near(fit("x", Column::from_numbers([1.0, 3.0]), Scaling::Standard).unwrap().x, &[-1.0, 1.0]);
@@ -128,6 +130,16 @@ fn the_target_decides_the_task() {
     }
     let Target::Classes { labels, .. } = target("10|9|-1|10.0|9|-1|10|?") else { panic!() };
     assert_eq!(labels.names(), ["-1", "9", "10"]);
+}
+
+#[test]
+fn a_value_far_from_all_others_is_a_gap() {
+    for code in ["-999", "1e30"] {
+        let found = feature(&format!("1|{code}|2|4|{code}")).unwrap();
+        assert_eq!(found.x, feature("1||2|4|").unwrap().x);
+        assert!(found.notes.iter().any(|note| matches!(note, Note::MissingCode { .. })));
+    }
+    assert_eq!(feature("1|-998|2|4").unwrap().x.ncols(), 1);
 }
 
 #[test]
