@@ -5,7 +5,7 @@ mod container;
 use std::path::{Path, PathBuf};
 
 use lightmlp::model::{Checkpoint, Description, Model};
-use lightmlp::ndarray::Array2;
+use lightmlp::ndarray::{Array2, ArrayView2, CowArray, Ix2, ShapeError};
 use safetensors::Dtype;
 use serde::de::IgnoredAny;
 
@@ -74,14 +74,22 @@ pub fn model_to_bytes(model: &Model) -> Result<Vec<u8>, FormatError> {
 
 pub fn model_from_bytes(bytes: &[u8]) -> Result<Model, FormatError> {
     let (description, tensors): (Description, _) = container::unpack(Kind::Model, bytes)?;
-    let tensors = tensors.into_iter().map(|(name, Tensor { dtype, shape, data })| {
-        let (Dtype::F32, &[rows, columns]) = (dtype, shape.as_slice()) else {
-            return Err(invalid(format_args!("the tensor {name:?} is not a matrix of F32")));
-        };
-        let values = data.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-        Ok((name, Array2::from_shape_vec((rows, columns), values).map_err(invalid)?))
+    let tensors = tensors.iter().map(|(name, tensor)| match (tensor.dtype, tensor.shape.as_slice()) {
+        (Dtype::F32, &[rows, columns]) => Ok((name.clone(), matrix((rows, columns), &tensor.data).map_err(invalid)?)),
+        _ => Err(invalid(format_args!("the tensor {name:?} is not a matrix of F32"))),
     });
     Model::restore(description, tensors.collect::<Result<_, _>>()?).map_err(invalid)
+}
+
+/// Borrows the bytes where they are aligned, as they usually are: copies are most of the time of loading.
+fn matrix(shape: (usize, usize), bytes: &[u8]) -> Result<CowArray<'_, f32, Ix2>, ShapeError> {
+    match bytemuck::try_cast_slice(bytes) {
+        Ok(values) if cfg!(target_endian = "little") => ArrayView2::from_shape(shape, values).map(Into::into),
+        _ => {
+            let values = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+            Array2::from_shape_vec(shape, values).map(Into::into)
+        }
+    }
 }
 
 /// The name of a checkpoint's one tensor. It holds MessagePack, which keeps every bit of every number.

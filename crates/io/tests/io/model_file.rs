@@ -54,6 +54,8 @@ fn each_kind_of_model_comes_back_the_same() {
         let loaded = model_from_bytes(&bytes).unwrap();
         assert_eq!(loaded.predict(&table(50), 1).unwrap().values, model.predict(&table(50), 1).unwrap().values);
         assert!(model_to_bytes(&loaded).unwrap() == bytes);
+        let unaligned = [&[0][..], &bytes].concat();
+        assert!(model_to_bytes(&model_from_bytes(&unaligned[1..]).unwrap()).unwrap() == bytes);
     }
 }
 
@@ -135,7 +137,7 @@ fn weights_that_are_missing_misshapen_or_not_finite_are_refused() {
     for wrong in [None, Some(weights.t().to_owned()), Some(weights * f32::NAN)] {
         let mut tensors = model.tensors();
         tensors.remove(name);
-        tensors.extend(wrong.map(|tensor| (name.to_owned(), tensor)));
+        tensors.extend(wrong.map(|tensor| (name.to_owned(), tensor.into())));
         assert!(Model::restore(model.description().clone(), tensors).is_err());
     }
 }

@@ -17,7 +17,7 @@ mod splits;
 
 use std::collections::BTreeMap;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
 
 pub use baseline::linear_baseline;
@@ -37,7 +37,7 @@ use crate::encoder::Layout;
 type Result<T> = std::result::Result<T, EnsembleError>;
 
 /// Weights by name, such as `member.0.layer.1.weights`.
-pub type Tensors = BTreeMap<String, Array2<f32>>;
+pub type Tensors<'a> = BTreeMap<String, CowArray<'a, f32, Ix2>>;
 
 /// Fitted networks. Its serde form leaves out their weights, which are stored as [`tensors`](Self::tensors).
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,9 +68,9 @@ impl Ensemble {
         Ok(sum / self.networks.len() as f64)
     }
 
-    pub fn tensors(&self) -> Tensors {
+    pub fn tensors(&self) -> Tensors<'_> {
         let named = self.networks.iter().enumerate().flat_map(|(member, network)| {
-            network.tensors().map(move |(role, tensor)| (tensor_name(member, role), tensor.to_owned()))
+            network.tensors().map(move |(role, tensor)| (tensor_name(member, role), tensor.into()))
         });
         named.collect()
     }
@@ -87,7 +87,10 @@ impl Ensemble {
             .iter()
             .map(|member| member.plan.architecture.parameters())
             .sum::<std::result::Result<_, _>>()?;
-        require(wanted == tensors.values().map(Array2::len).sum(), "the weights do not match the architecture")?;
+        require(
+            wanted == tensors.values().map(|tensor| tensor.len()).sum(),
+            "the weights do not match the architecture",
+        )?;
 
         self.networks.clear();
         for (index, Member { plan: Plan { architecture, .. }, .. }) in self.members.iter().enumerate() {

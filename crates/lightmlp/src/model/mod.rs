@@ -82,7 +82,7 @@ impl Model {
     }
 
     /// The networks' weights, by name.
-    pub fn tensors(&self) -> Tensors {
+    pub fn tensors(&self) -> Tensors<'_> {
         self.ensemble().map(Ensemble::tensors).unwrap_or_default()
     }
 
