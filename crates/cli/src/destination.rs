@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use lightmlp_io::{Output, OutputError, OutputFormat, TableWriter};
 
-use crate::flags::is_standard_stream;
+use crate::flags::{WrongCall, is_standard_stream};
 
 pub type Writer<'a> = TableWriter<&'a mut (dyn Write + Send)>;
 
@@ -19,7 +19,8 @@ pub struct Destination {
 
 impl Destination {
     pub fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| !is_standard_stream(path))
+        // Where standard output is being appended to a file, `/dev/stdout` must not replace that file.
+        self.output.as_deref().filter(|&path| !is_standard_stream(path) && path != Path::new("/dev/stdout"))
     }
 
     /// Lets `fill` write the table. The file must not be one of `inputs`.
@@ -30,6 +31,10 @@ impl Destination {
             Ok(writer.finish().map(drop)?)
         };
         let Some(path) = self.file() else { return write(&mut io::stdout(), OutputFormat::Csv) };
+        if path.extension().is_some_and(|end| ["xlsx", "xls", "gz"].iter().any(|other| end.eq_ignore_ascii_case(other)))
+        {
+            return Err(WrongCall::new("-o writes a .csv, .tsv or .parquet file; choose one of those endings").into());
+        }
         Output::check(path, inputs)?;
         let mut output = Output::create(path)?;
         write(&mut output, OutputFormat::of(path)).map_err(|error| match error.downcast() {

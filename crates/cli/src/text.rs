@@ -86,7 +86,7 @@ pub fn columns(encoder: &Encoder, target: &Target, most: usize) -> String {
 
 /// A line of scores for each named predictor, and for each target if there are several.
 pub fn scores(target: &Target, predictors: &[(&str, &Scores)]) -> String {
-    let share = |value: Option<f64>| value.map_or("-".to_owned(), |value| format!("{value:.4}"));
+    let share = |value: Option<f64>| value.map_or("-".to_owned(), |v| format!("{v:.4}").replace("-0.0000", "0.0000"));
     let (names, mut rows) = (target.names(), Vec::new());
     for (index, name) in names.iter().enumerate() {
         let corner = if names.len() > 1 { name } else { "" };

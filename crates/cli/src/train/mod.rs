@@ -13,6 +13,7 @@ use serde_json::json;
 pub use flags::Flags;
 
 use crate::flags::{WrongCall, is_standard_stream, possible_columns};
+use crate::interrupt::Grace;
 use crate::text::{self, count};
 
 /// More features than this would scroll the notes out of sight.
@@ -27,7 +28,11 @@ pub fn run(flags: &Flags) -> Result<()> {
         fit.resume(checkpoint)?;
         text::say(format_args!("Resuming at {:.0}%.", 100.0 * fit.progress().share()));
     }
-    watch::train(&mut fit, &flags.checkpoints, &flags.output)?;
+    // It lasts until the model is saved, so that a Ctrl-C just after the last epoch loses nothing.
+    let grace = (fit.members() > 0).then(Grace::begin).transpose()?;
+    if let Some(grace) = &grace {
+        watch::train(&mut fit, &flags.checkpoints, &flags.output, grace)?;
+    }
     let model = fit.finish()?;
     lightmlp_io::save_model(&model, &flags.output)?;
     text::say(format_args!("Saved {}.\n", flags.output.display()));

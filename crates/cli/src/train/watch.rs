@@ -14,12 +14,9 @@ use crate::text;
 
 const BAR_STEPS: u64 = 1000;
 
-pub fn train(fit: &mut Fit, flags: &Checkpoints, model_path: &Path) -> Result<()> {
+pub fn train(fit: &mut Fit, flags: &Checkpoints, model_path: &Path, grace: &Grace) -> Result<()> {
     let path = flags.checkpoint.clone().unwrap_or_else(|| model_path.with_added_extension("checkpoint"));
-    let grace = Grace::begin()?;
-    if fit.members() > 0 {
-        text::say(format_args!("Training {}.", text::count(fit.members(), "network")));
-    }
+    text::say(format_args!("Training {}.", text::count(fit.members(), "network")));
     // The bar hides itself where standard error is not a terminal.
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left")?;
     let bar = ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -33,11 +30,14 @@ pub fn train(fit: &mut Fit, flags: &Checkpoints, model_path: &Path) -> Result<()
         if progress.is_done() && !grace.was_pressed() {
             return Ok(());
         }
-        lightmlp_io::save_checkpoint(&fit.checkpoint(), &path)?;
+        let saved = lightmlp_io::save_checkpoint(&fit.checkpoint(), &path);
         if grace.was_pressed() {
+            saved?;
             let (percent, path) = (100.0 * progress.share(), path.display());
             let advice = format!("To go on, repeat the command with --resume {path}");
             return Err(Interrupted(format!("Stopped at {percent:.0}% and saved a checkpoint. {advice}")).into());
         }
+        // To stop here would lose the very work that a checkpoint is there to keep.
+        bar.suspend(|| text::say_notes(saved.err().map(|error| format!("{error}; training goes on"))));
     }
 }

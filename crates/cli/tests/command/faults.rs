@@ -89,6 +89,22 @@ fn a_failed_write_or_a_bad_table_leaves_the_old_file_and_nothing_else() {
     assert_eq!(folder.files(), files);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn training_goes_on_when_a_checkpoint_finds_the_disk_full() {
+    let folder = penguins();
+    let trained = folder.run(&format!("{TRAIN} -o m {QUICK} --threads 1 --checkpoint /dev/full --checkpoint-every 0"));
+    assert_says(&trained.err, &["cannot write /dev/full", "training goes on", "Saved m"]);
+}
+
+#[test]
+fn dev_stdout_is_appended_to_and_a_misleading_ending_is_refused() {
+    let folder = Folder::with("log", "old\n");
+    run_limited(&folder, "exec >> log", 0, "data xor -o /dev/stdout");
+    assert!(folder.read("log").starts_with(b"old\nx1,x2,label\n"));
+    assert_says(&folder.fail(2, "data xor -o xor.xlsx"), &[".csv"]);
+}
+
 #[test]
 fn a_replaced_file_keeps_its_link_and_its_permissions() {
     let folder = penguins();
