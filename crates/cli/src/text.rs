@@ -7,6 +7,7 @@ use anyhow::Result;
 use lightmlp::encoder::{Encoder, Target};
 use lightmlp::metrics::Scores;
 use lightmlp::model::{Method, Model, ScoredOn};
+pub use lightmlp::table::text::count;
 use serde::Serialize;
 
 /// A line to standard error. There is nowhere to report that it failed.
@@ -25,11 +26,6 @@ pub fn print(text: impl Display) -> Result<()> {
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(value)?)
-}
-
-/// `1 row`, `2 rows`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// Four significant digits.

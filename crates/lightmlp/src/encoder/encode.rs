@@ -5,8 +5,8 @@ use std::fmt;
 use hashbrown::HashMap;
 use ndarray::Array2;
 
-use super::note::count;
 use super::{EncodeError, Encoder, Kind, Numeric, Scaling, share};
+use crate::table::text::count;
 use crate::table::{Cell, Column, Fault, Mark, Packed, Table, Values};
 
 /// A table as a network sees it.

@@ -3,9 +3,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Levels, Scale, note::count};
+use super::{Levels, Scale};
 use crate::table::DateOrder;
 use crate::table::date::{self, SECONDS_A_DAY};
+use crate::table::text::count;
 
 /// A column that a model uses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
+use crate::table::text::count;
 
 /// A decision about a table that its owner should hear of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,9 +77,4 @@ impl fmt::Display for Omission {
             Self::RowCounter => "it looks like a row counter or an id (--use keeps it)",
         })
     }
-}
-
-/// `1 row`, `2 rows`.
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
