@@ -5,6 +5,7 @@ mod destination;
 mod evaluate;
 mod flags;
 mod interrupt;
+mod lab;
 mod predict;
 mod show;
 mod text;
@@ -32,6 +33,8 @@ enum Command {
     Show(show::Flags),
     /// Write a toy table to try things on
     Data(data::Flags),
+    /// Run the textbook's experiments, and write them up as an illustrated page
+    Lab(lab::Flags),
 }
 
 /// Runs the command. `arguments` begins with the program's name.
@@ -44,6 +47,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Ok(Command::Evaluate(flags)) => evaluate::run(&flags),
         Ok(Command::Show(flags)) => show::run(&flags),
         Ok(Command::Data(flags)) => data::run(&flags),
+        Ok(Command::Lab(flags)) => lab::run(&flags),
         Err(message) => {
             message.print().ok();
             return if message.use_stderr() { 2 } else { 0 };

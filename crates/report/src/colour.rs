@@ -12,8 +12,8 @@ pub const GREY: &str = "#777";
 /// Grid lines and empty cells.
 pub const FAINT: &str = "#e6e6e6";
 
-const BLUE: [f64; 3] = [86.0, 160.0, 215.0];
-const ORANGE: [f64; 3] = [240.0, 150.0, 70.0];
+const BLUE: [f64; 3] = [125.0, 182.0, 226.0];
+const ORANGE: [f64; 3] = [247.0, 184.0, 122.0];
 
 /// A scale from values to colours, all light enough to carry dark text and markers.
 #[derive(Clone, Debug)]

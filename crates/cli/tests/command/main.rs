@@ -6,6 +6,7 @@ mod classical;
 mod faults;
 mod first_steps;
 mod folder;
+mod lab;
 mod networks;
 mod new_rows;
 mod outputs;

@@ -193,6 +193,8 @@ fn impossible_requests_are_refused() {
     assert!(matches!(merge_linear_layers(&small), Err(AnalysisError::NotLinear(_))));
     assert!(matches!(between(&small, &large, 0.5), Err(AnalysisError::Different)));
     assert!(matches!(align(&small, &large, x.view()), Err(AnalysisError::Different)));
+    let sparse = Dataset::sparse(lightmlp::network::Sparse::new(5, &[0, 0, 1, 1], &[2], &[1.0]).unwrap(), y.view());
+    assert!(Hessian::new(&small, &sparse.unwrap(), 0.0).unwrap_err().to_string().contains("dense"));
     x[[1, 1]] = f64::NAN;
     assert!(matches!(align(&small, &small, x.view()), Err(AnalysisError::NotFinite)));
 }

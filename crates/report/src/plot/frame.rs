@@ -6,7 +6,9 @@ use crate::colour::{FAINT, GREY};
 use crate::text;
 
 const HEIGHT: f64 = 210.0;
+const LEAST_LEFT: f64 = 48.0;
 const RIGHT: f64 = Canvas::WIDTH - 14.0;
+pub const ASPECT: f64 = (RIGHT - LEAST_LEFT) / HEIGHT;
 
 pub struct Frame {
     pub corner: Point,
@@ -18,7 +20,7 @@ pub struct Frame {
 impl Frame {
     pub fn draw(canvas: &mut Canvas, (x, y): (Scale, Scale), labels: (&str, &str)) -> Self {
         let y_ticks = y.ticks(7);
-        let left = (26.0 + widest(&y_ticks)).max(48.0);
+        let left = (26.0 + widest(&y_ticks)).max(LEAST_LEFT);
         let top = canvas.extend(HEIGHT + 44.0) + 4.0;
         let (width, bottom) = (RIGHT - left, top + HEIGHT);
 

@@ -26,6 +26,9 @@ pub struct Plot {
 }
 
 impl Plot {
+    /// The width of the data's frame over its height, unless long tick labels narrow it.
+    pub const ASPECT: f64 = frame::ASPECT;
+
     /// An empty plot.
     pub fn new(title: &str, x: Axis, y: Axis) -> Self {
         Self { title: title.to_owned(), x, y, map: None, regions: Vec::new(), contours: Vec::new(), series: Vec::new() }

@@ -121,7 +121,8 @@ impl Series {
     pub(super) fn draw_sample(&self, canvas: &mut Canvas, (x, y): Point, width: f64) {
         let path =
             if self.has_markers() { self.marker((x + width / 2.0, y)) } else { polyline(&[(x, y), (x + width, y)]) };
-        self.paint(canvas, &path);
+        // One faint stroke would be too pale to match with many.
+        Self { name: String::new(), points: Vec::new(), faint: false, ..*self }.paint(canvas, &path);
     }
 
     fn has_markers(&self) -> bool {

@@ -1,5 +1,6 @@
 use ndarray::{Array2, Axis};
 
+use crate::network::{error::require, inputs::Inputs};
 use crate::{Dataset, NetworkError, Real};
 
 /// A dataset's rows that are in use and have weight, copied to `f64`.
@@ -13,6 +14,7 @@ pub(in crate::analysis) struct Rows {
 
 impl Rows {
     pub fn of<T: Real>(data: &Dataset<T>) -> Result<Self, NetworkError> {
+        require(matches!(data.x, Inputs::Dense(_)), "the input matrix of this analysis", "dense", "sparse")?;
         data.check_finite()?;
         let total = data.total_weight(data.rows());
         let weighted = data.rows().iter().map(|&row| (row as usize, data.weight(row).wide() / total));
