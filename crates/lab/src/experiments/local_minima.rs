@@ -46,7 +46,7 @@ pub fn run(seed: Seed) -> Result<Lesson> {
         .say(format!(
             "Of {STARTS} starts, {} ended at such a point, with {} different losses (half the mean squared error). The two \
              lowest are {:.5} and {:.5}. No small step leads out of the worse one, however long descent runs; it takes \
-             another start, or more units.",
+             another start, or more units. The remaining starts had not come to rest.",
             minima.iter().map(|minimum| minimum.starts).sum::<usize>(), minima.len(), best.loss, second.loss
         ))
         .table(&["loss", "starts", "gradient's length", "smallest eigenvalue"], minima.iter().map(row))

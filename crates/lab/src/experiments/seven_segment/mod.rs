@@ -63,7 +63,7 @@ pub fn run(seed: Seed) -> Result<Lesson> {
     ))
     .say(
         "Multiplying the two layers' weights sums up how each segment votes for each digit through the hidden units. It is \
-         only a sketch, as it leaves out their activations, but it shows why a loss can be survived: no digit rests on one vote.",
+         only a sketch, as it leaves out their activations, but it shows that a digit draws on several segments.",
     )
     .show("loss", curves.draw())
     .show("votes", votes(network))
