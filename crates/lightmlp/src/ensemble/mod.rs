@@ -88,7 +88,7 @@ impl Ensemble {
             .map(|member| member.plan.architecture.parameters())
             .sum::<std::result::Result<_, _>>()?;
         require(
-            wanted == tensors.values().map(|tensor| tensor.len()).sum(),
+            wanted == tensors.values().map(|tensor| tensor.len()).sum::<usize>(),
             "the weights do not match the architecture",
         )?;
 
