@@ -8,7 +8,7 @@ mod interrupt;
 mod lab;
 mod predict;
 mod show;
-mod text;
+pub mod text;
 mod train;
 
 use std::ffi::OsString;

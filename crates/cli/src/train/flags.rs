@@ -134,7 +134,7 @@ struct Network {
 #[command(next_help_heading = "Linear models (--model linear)")]
 struct Linear {
     /// plain, polynomial[:DEGREE], gaussian[:COUNT] or sigmoid[:COUNT] [default: plain]
-    #[arg(long, value_name = "NAME[:N]", value_parser = basis)]
+    #[arg(long, value_name = "NAME[:N]")]
     basis: Option<Basis>,
     /// The penalty on the squared weights [default: 0]
     #[arg(long, value_name = "L")]
@@ -231,17 +231,6 @@ fn batch_size(text: &str) -> Result<BatchSize, &'static str> {
     match text {
         "full" => Ok(BatchSize::Full),
         rows => rows.parse().map(BatchSize::Rows).map_err(|_| "give a number of rows, or `full`"),
-    }
-}
-
-fn basis(text: &str) -> Result<Basis, &'static str> {
-    let (name, number) = text.split_once(':').map_or((text, None), |(name, number)| (name, Some(number)));
-    match (name, number.map(str::parse).transpose()) {
-        ("plain", Ok(None)) => Ok(Basis::Plain),
-        ("polynomial", Ok(degree)) => Ok(Basis::Polynomial { degree: degree.unwrap_or(2) }),
-        ("gaussian", Ok(count)) => Ok(Basis::Gaussian { count }),
-        ("sigmoid", Ok(count)) => Ok(Basis::Sigmoid { count }),
-        _ => Err("give plain, polynomial, gaussian or sigmoid; a degree or count may follow, as in polynomial:3"),
     }
 }
 

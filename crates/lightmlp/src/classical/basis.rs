@@ -34,6 +34,24 @@ pub(super) enum Functions {
     Steps { centres: Vec<Vec<f64>>, slopes: Vec<Vec<f64>> },
 }
 
+impl std::str::FromStr for Basis {
+    type Err = ClassicalError;
+
+    /// Reads `gaussian`, or `polynomial:3`.
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, number) = text.split_once(':').map_or((text, None), |(name, number)| (name, Some(number)));
+        match (name, number.map(str::parse).transpose()) {
+            ("plain", Ok(None)) => Ok(Self::Plain),
+            ("polynomial", Ok(degree)) => Ok(Self::Polynomial { degree: degree.unwrap_or(2) }),
+            ("gaussian", Ok(count)) => Ok(Self::Gaussian { count }),
+            ("sigmoid", Ok(count)) => Ok(Self::Sigmoid { count }),
+            _ => Err(ClassicalError::Setting(
+                "give plain, polynomial, gaussian or sigmoid; a degree or count may follow, as in polynomial:3",
+            )),
+        }
+    }
+}
+
 impl Basis {
     /// The most functions that this basis makes of `inputs` columns and `rows` rows.
     pub(super) fn size(self, rows: usize, inputs: usize) -> usize {

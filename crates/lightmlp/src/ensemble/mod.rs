@@ -14,6 +14,7 @@ mod plan;
 mod problem;
 mod recipe;
 mod splits;
+mod update;
 
 use std::collections::BTreeMap;
 

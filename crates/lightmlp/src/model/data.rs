@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, Axis};
 
-use super::{ClassWeights, Method, ModelError, Note, Result, ScoredOn, Settings, revealing_features};
+use super::{ClassWeights, Method, ModelError, Note, Result, ScoredOn, Settings, copies, revealing_features};
 use crate::encoder::{self, Encoder, Prepared, Target, Task};
 use crate::ensemble::{FOLDS, Goal, LossKind, Problem, Rows, Split};
 use crate::table::{Cell, Table};
@@ -29,14 +29,19 @@ pub(super) struct Data {
 
 impl Data {
     pub fn new(table: &Table, validation: Option<&Table>, settings: &Settings, threads: usize) -> Result<Self> {
-        let mut prepared = encoder::prepare(table, &settings.roles, settings.method.scaling(), threads)?;
+        let mut roles = settings.roles.clone();
+        let merged = copies::merge(table, &mut roles)?;
+        let (table, copies) = merged.as_ref().map_or((table, 0), |(table, copies)| (table, *copies));
+        let mut prepared = encoder::prepare(table, &roles, settings.method.scaling(), threads)?;
         let is_poisson = matches!(&settings.method, Method::Mlp(options) if options.loss == Some(LossKind::Poisson));
         if is_poisson {
             scale_as_counts(&mut prepared, table)?;
         }
         let training_rows = prepared.x.nrows();
-        let factors = class_factors(&prepared, &settings.class_weights)?;
+        let factors =
+            class_factors(&prepared.target, &prepared.answers.y, prepared.weights.as_deref(), &settings.class_weights)?;
         let mut notes: Vec<_> = prepared.notes.drain(..).map(Note::Table).collect();
+        notes.extend((copies > 0).then_some(Note::Copies(copies)));
         let Prepared { encoder, target, x, answers, .. } = &prepared;
         let revealing = revealing_features(encoder, x.view(), answers.values.view(), target.task());
         notes.extend(revealing.into_iter().map(|index| Note::GivesTargetAway(encoder.features[index].name.clone())));
@@ -85,9 +90,14 @@ fn scale_as_counts(Prepared { target, answers, .. }: &mut Prepared, table: &Tabl
 }
 
 /// Each class's factor, scaled so that the rows' mean weight stays 1.
-fn class_factors(prepared: &Prepared, class_weights: &ClassWeights) -> Result<Option<Vec<f32>>> {
+pub(super) fn class_factors(
+    target: &Target,
+    y: &Array2<f32>,
+    weights: Option<&[f32]>,
+    class_weights: &ClassWeights,
+) -> Result<Option<Vec<f32>>> {
     let refuse = |problem: String| Err(ModelError::Setting(problem));
-    let labels = match (class_weights, &prepared.target) {
+    let labels = match (class_weights, target) {
         (ClassWeights::None, _) => return Ok(None),
         (_, Target::Numbers(_)) => {
             return refuse("--class-weight is for classification, and this is regression".into());
@@ -95,8 +105,8 @@ fn class_factors(prepared: &Prepared, class_weights: &ClassWeights) -> Result<Op
         (_, Target::Classes { labels, .. }) => labels,
     };
     let mut totals = vec![0.0; labels.len()];
-    for (row, &class) in prepared.answers.y.iter().enumerate() {
-        totals[class as usize] += prepared.weights.as_ref().map_or(1.0, |weights| f64::from(weights[row]));
+    for (row, &class) in y.iter().enumerate() {
+        totals[class as usize] += weights.map_or(1.0, |weights| f64::from(weights[row]));
     }
     let mut factors = vec![1.0; labels.len()];
     if let ClassWeights::Given(given) = class_weights {
@@ -109,7 +119,7 @@ fn class_factors(prepared: &Prepared, class_weights: &ClassWeights) -> Result<Op
     } else {
         factors = totals.iter().map(|&total| if total > 0.0 { 1.0 / total } else { 0.0 }).collect();
     }
-    let mean = factors.iter().zip(&totals).map(|(f, total)| f * total).sum::<f64>() / prepared.x.nrows() as f64;
+    let mean = factors.iter().zip(&totals).map(|(f, total)| f * total).sum::<f64>() / y.nrows() as f64;
     if !mean.is_normal() {
         return refuse("the class weights leave no row with a weight".into());
     }

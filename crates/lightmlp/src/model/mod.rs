@@ -17,6 +17,7 @@
 //!
 //! [`Model::fit`] does everything at once. A [`Fit`] does the same with progress, checkpoints and a validation table.
 
+mod copies;
 mod data;
 mod error;
 mod fit;
@@ -26,6 +27,7 @@ mod predictor;
 mod scoring;
 mod settings;
 mod summary;
+mod update;
 
 use std::ops::ControlFlow;
 
@@ -38,6 +40,7 @@ pub use predict::{Evaluation, Predictions};
 pub use predictor::Predictor;
 pub use settings::{ClassWeights, Method, Settings};
 pub use summary::{Note, ScoredOn, Summary};
+pub use update::with_labels;
 
 use crate::encoder::{Encoder, Target};
 use crate::ensemble::{Ensemble, Tensors};

@@ -42,6 +42,8 @@ pub enum ScoredOn {
 pub enum Note {
     /// A decision about the table.
     Table(encoder::Note),
+    /// Rows that were copies of others, and became their weights.
+    Copies(usize),
     /// Validation was wanted, but there were too few rows, groups or times to set any aside.
     NotValidated,
     /// Classes with no row among those scored.
@@ -69,6 +71,7 @@ impl fmt::Display for Note {
         const SHOWN: usize = 5;
         match self {
             Self::Table(note) => note.fmt(f),
+            Self::Copies(rows) => write!(f, "{rows} of the rows are exact copies of others, and add to their weights"),
             Self::NotValidated => {
                 f.write_str("could not validate: there are too few rows, or groups or times, to hold any out")
             }

@@ -148,6 +148,18 @@ impl Table {
         }
     }
 
+    /// This table with `column` in place of the one called `name`, or else after the others.
+    pub fn with_column(mut self, name: &str, column: Column) -> Result<Self, TableError> {
+        match self.names.find(name) {
+            Some(index) => self.columns[index] = column,
+            None => {
+                self.names = Names::new(&self.names.iter().chain([name]).collect::<Vec<_>>())?;
+                self.columns.push(column);
+            }
+        }
+        Self::from_parts(self.names, self.columns, self.origin, self.notation)
+    }
+
     /// Drops every row from `rows` on.
     pub fn truncate(&mut self, rows: usize) {
         self.columns.iter_mut().for_each(|column| column.truncate(rows));
