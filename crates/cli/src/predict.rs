@@ -13,6 +13,9 @@ use crate::flags::{Reading, Threads, column_list, is_standard_stream, possible_c
 use crate::interrupt::{Grace, Interrupted};
 use crate::text;
 
+/// Bounds the memory that a model of many classes takes.
+const OUTPUTS_AT_A_TIME: usize = 1 << 20;
+
 #[derive(clap::Args)]
 pub struct Flags {
     /// A file from `lightmlp train`
@@ -48,7 +51,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     let grace = is_stoppable.then(Grace::begin).transpose()?;
     let mut unseen = Vec::new();
     flags.destination.write(&[&flags.model, &flags.file], |writer| {
-        for table in reader.by_ref() {
+        for table in reader.chunks(OUTPUTS_AT_A_TIME.div_ceil(model.target().outputs())) {
             let table = table?;
             let predictions = model.predict(&table, threads)?;
             write(writer, flags, &model, &table, &predictions)?;

@@ -55,6 +55,7 @@ pub mod encoder;
 mod engine;
 pub mod ensemble;
 mod linalg;
+pub mod memory;
 pub mod metrics;
 pub mod model;
 pub mod network;

@@ -160,8 +160,18 @@ fn a_table_with_nothing_to_learn_is_an_error_that_says_so() {
 }
 
 #[test]
-fn an_id_or_too_many_classes_as_the_target_is_refused() {
-    assert_says(&refusal(&line(plain, |row, _| format!("p{row}")), ""), &["as an id has"]);
-    let folder = Folder::with("t.csv", csv("x,y", 20_002, |row| format!("{row},c{}", row / 2)));
-    assert_says(&refusal(&folder, ""), &["10001 classes", "limit is 10000"]);
+fn a_unit_in_the_cells_leaves_a_column_numeric_and_another_unit_is_an_error() {
+    let folder = line(|_, x| format!("{x} mm"), |_, y| format!("{y}kg"));
+    assert_learned(r_squared(&folder, |y| y));
+    assert_says(&train(&folder, QUICK), &["number in mm", "regression"]);
+    folder.write("new.csv", "x\n0.5 mm\n0.5\n");
+    let predictions = folder.run("predict m new.csv").numbers("prediction");
+    assert_eq!(predictions[0], predictions[1]);
+    folder.write("new.csv", "x\n0.5 cm\n");
+    assert_says(&folder.fail(1, "predict m new.csv"), &["line 2, column \"x\": \"0.5 cm\""]);
+
+    let mixed = line(|row, x| format!("{x} {}", if row == 7 { "cm" } else { "mm" }), plain);
+    assert_says(&refusal(&mixed, ""), &["line 9, column \"x\""]);
+    let terms = line(|row, _| format!("{} months", [36, 60][row % 2]), plain);
+    assert_says(&train(&terms, QUICK), &["category, 2 levels"]);
 }

@@ -30,13 +30,6 @@ fn wait_until(child: &mut Child, condition: impl Fn() -> bool) {
     }
 }
 
-/// Runs the command from a shell that first runs `limits`.
-fn run_limited(folder: &Folder, limits: &str, status: i32, line: &str) -> String {
-    let mut shell = Command::new("sh");
-    shell.arg("-c").arg(format!("{limits}; exec \"$0\" {line}")).arg(env!("CARGO_BIN_EXE_lightmlp"));
-    Printed::expecting(status, shell.current_dir(folder.path("")).output().unwrap()).err
-}
-
 #[test]
 fn a_bad_output_is_refused_before_the_table_is_read() {
     let folder = penguins();
@@ -81,8 +74,8 @@ fn a_failed_write_or_a_bad_table_leaves_the_old_file_and_nothing_else() {
 
     // A limit on the size of files fails a write part way, as a full disk does.
     let full = "trap '' XFSZ; ulimit -f 2";
-    assert_says(&run_limited(&folder, full, 1, &format!("{TRAIN} -o m {QUICK} --seed 1")), &["cannot write m"]);
-    assert_says(&run_limited(&folder, full, 1, "predict m t.csv -o out.csv --keep all"), &["cannot write out.csv"]);
+    assert_says(&folder.run_limited(full, 1, &format!("{TRAIN} -o m {QUICK} --seed 1")), &["cannot write m"]);
+    assert_says(&folder.run_limited(full, 1, "predict m t.csv -o out.csv --keep all"), &["cannot write out.csv"]);
     folder.fail(1, "train bad.csv --target species -o m");
     folder.fail(1, "predict m bad.csv -o out.csv");
     assert!(folder.read("m") == model && folder.read("out.csv") == b"old");
@@ -100,7 +93,7 @@ fn training_goes_on_when_a_checkpoint_finds_the_disk_full() {
 #[test]
 fn dev_stdout_is_appended_to_and_a_misleading_ending_is_refused() {
     let folder = Folder::with("log", "old\n");
-    run_limited(&folder, "exec >> log", 0, "data xor -o /dev/stdout");
+    folder.run_limited("exec >> log", 0, "data xor -o /dev/stdout");
     assert!(folder.read("log").starts_with(b"old\nx1,x2,label\n"));
     assert_says(&folder.fail(2, "data xor -o xor.xlsx"), &[".csv"]);
 }
@@ -114,16 +107,6 @@ fn a_replaced_file_keeps_its_link_and_its_permissions() {
     folder.run(&format!("{TRAIN} -o link {QUICK}"));
     folder.run("show real");
     assert_eq!(fs::metadata(folder.path("real")).unwrap().permissions().mode() & 0o777, 0o640);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_job_too_large_for_memory_is_refused_before_it_takes_any() {
-    let folder = penguins();
-    let error = run_limited(&folder, "ulimit -v 1000000", 1, &format!("{TRAIN} -o m --hidden 9000,9000"));
-    assert_says(&error, &["GB of memory", "narrower layers"]);
-    folder.write("ids.csv", csv("x,id", 50_000, |row| format!("{},c{row}", noise(row, 0))));
-    assert_says(&run_limited(&folder, "ulimit -v 1000000", 1, "train ids.csv --target id -o m"), &["as an id has"]);
 }
 
 #[test]

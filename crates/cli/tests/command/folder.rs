@@ -1,6 +1,7 @@
 //! A scratch folder in which to run the command.
 
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
@@ -70,6 +71,15 @@ impl Folder {
         Printed::expecting(status, self.command(line).output().unwrap()).err
     }
 
+    /// As [`fail`](Self::fail), from a shell that first runs `limits`.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn run_limited(&self, limits: &str, status: i32, line: &str) -> String {
+        let mut shell = Command::new("sh");
+        shell.arg("-c").arg(format!("{limits}; exec \"$0\" {line}")).arg(env!("CARGO_BIN_EXE_lightmlp"));
+        Printed::expecting(status, shell.current_dir(&self.0).output().unwrap()).err
+    }
+
     /// Runs `line` with `--json`.
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
@@ -115,4 +125,10 @@ pub fn assert_says(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
+}
+
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    zipped.write_all(text.as_bytes()).unwrap();
+    zipped.finish().unwrap()
 }

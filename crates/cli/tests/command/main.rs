@@ -7,6 +7,8 @@ mod faults;
 mod first_steps;
 mod folder;
 mod lab;
+#[cfg(target_os = "linux")]
+mod limits;
 mod networks;
 mod new_rows;
 mod outputs;

@@ -1,9 +1,8 @@
 //! However a file was saved, it gives the model of its clean twin, or a message that names the cause.
 
 use std::fs::File;
-use std::io::Write;
 
-use crate::folder::{Folder, Printed, QUICK, assert_says, csv, noise};
+use crate::folder::{Folder, Printed, QUICK, assert_says, csv, gzip, noise};
 
 const ROWS: usize = 40;
 
@@ -57,6 +56,8 @@ impl Twins {
         let said = self.folder.run(&format!("train twin --target y -o m {QUICK}")).err;
         assert_eq!(self.folder.run("predict m clean.csv").out, self.expected, "{said}");
         assert_eq!(self.folder.run("predict clean twin").out, self.expected);
+        let judge = |file: &str| self.folder.json(&format!("evaluate clean {file}"));
+        assert_eq!(judge("twin"), judge("clean.csv"));
         said
     }
 }
@@ -103,8 +104,31 @@ fn letter_case_and_stray_spaces() {
     let twins = Twins::new();
     let said = twins.check(clean().replace("town,y", " Town ,Y").replacen("Le Mans", "LE MANS ", 2));
     assert_says(&said, &["merged", "\"Le Mans\" = \"LE MANS \""]);
+    let said = twins.check(clean().replacen("Le Mans", "Le Mans.", 1).replacen("Orléans", "Ｏｒléans", 1));
+    assert_says(&said, &["\"Le Mans\" = \"Le Mans.\"", "\"Orléans\" = \"Ｏｒléans\""]);
     twins.folder.write("genes.csv", csv("gene,y", 30, |row| format!("{},{row}", ["AA", "Aa", "aa"][row % 3])));
     assert_says(&twins.folder.run(&format!("train genes.csv --target y -o m {QUICK}")).err, &["3 levels"]);
+}
+
+#[test]
+fn an_exact_name_wins() {
+    let folder = Folder::with("t.csv", csv("x,Y,y", 20, |row| format!("{row},{},{}", row % 2, noise(row, 0))));
+    for (target, task) in [("Y", "classification"), ("y", "regression")] {
+        assert_eq!(folder.json(&format!("train t.csv --target {target} -o m {QUICK}"))["task"], task);
+    }
+}
+
+#[test]
+fn real_rows_that_look_like_headers_or_totals_are_kept() {
+    let tables = [
+        "colour,shape,y\nred,round,a\nblue,square,b\nred,square,a\nblue,round,b\n",
+        "a,b,c,y\n,,,1.5\n1,2,3,4\n2,,,5\n,,7,6\n",
+        "x,y\nred,y\nblue,n\nred,y\nblue,y\n",
+        "firm,staff,y\nShell,3,5\nBP,4,7\nShell,2,6\nTotal,8,9\n",
+    ];
+    for table in tables {
+        assert_eq!(Folder::with("t.csv", table).json(&format!("train t.csv --target y -o m {QUICK}"))["rows"], 4);
+    }
 }
 
 #[test]
@@ -207,9 +231,7 @@ fn dates_teach_month_weekday_and_hour() {
 #[test]
 fn gzip_parquet_workbooks_and_standard_input() {
     let twins = Twins::new();
-    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    zipped.write_all(clean().as_bytes()).unwrap();
-    twins.check(zipped.finish().unwrap());
+    twins.check(gzip(&clean()));
 
     let Twins { folder, expected } = &twins;
     folder.run("predict clean clean.csv --keep all -o all.parquet");

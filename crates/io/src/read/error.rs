@@ -1,7 +1,8 @@
 use lightmlp::table::{TableError, limits};
 
+use super::budget::MOST_CELLS;
 use super::delimited::ROW_BYTES;
-use super::{MOST_CELLS, xlsx};
+use super::xlsx;
 
 /// Why a file could not be read as a table.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +30,8 @@ pub(super) enum Problem {
     NotText,
     #[error("it is an old (.xls) or encrypted workbook. Save it as .xlsx or CSV")]
     OldWorkbook,
+    #[error("it is a zip archive, but not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV")]
+    Archive,
     #[error("--sheet is for .xlsx workbooks, and this is not one")]
     NotAWorkbook,
     #[error("there is no sheet {name:?}; the sheets are {sheets:?}")]
@@ -37,6 +40,8 @@ pub(super) enum Problem {
     UnpacksTooLarge,
     #[error("the table has more than the limit of {MOST_CELLS} cells. Train on a part of it")]
     TooManyCells,
+    #[error("the table needs about {gigabytes:.1} GB of memory, and there is less. Train on a part of it")]
+    TooLarge { gigabytes: f64 },
     #[error("the table does not fit in memory. Train on a part of it")]
     OutOfMemory,
     #[error("its first rows are ambiguous, and the rows that settle how to read them come too late. Give {0}")]

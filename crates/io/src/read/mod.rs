@@ -1,6 +1,7 @@
 //! Reads tables from CSV (plain or gzipped), xlsx and Parquet: whole, or in chunks.
 
 mod batch;
+mod budget;
 mod delimited;
 mod error;
 mod footer;
@@ -15,6 +16,7 @@ use std::io::Read;
 use std::path::Path;
 
 use batch::Batch;
+use budget::Budget;
 use error::Problem;
 pub use error::ReadError;
 use footer::Totals;
@@ -24,8 +26,6 @@ pub use note::{Oddity, ReadNote};
 use open::Input;
 pub use options::{ReadOptions, Verbatim};
 
-/// Cells in a table that is read whole.
-const MOST_CELLS: usize = 2_000_000_000;
 /// A chunk grows to this many cells while its decimal mark or its order of day and month is in doubt.
 const PATIENCE: usize = 4_000_000;
 
@@ -44,6 +44,7 @@ pub struct TableReader {
     ahead: Option<Batch>,
     notation: Notation,
     totals: Totals,
+    budget: Budget,
     oddities: note::Oddities,
 }
 
@@ -89,6 +90,7 @@ impl TableReader {
     }
 
     fn start(name: String, input: Result<Input, Problem>, options: &ReadOptions) -> Result<Self, ReadError> {
+        let budget = Budget::new(if let Ok(Input::File(file)) = &input { Some(file) } else { None });
         let (heading, body) = input.and_then(|input| input.open(options)).map_err(|problem| problem.in_file(&name))?;
         let width = heading.names.len();
         let notation = Notation {
@@ -97,7 +99,7 @@ impl TableReader {
             presumption: heading.presumption,
         };
         let (ahead, oddities) = (Some(Batch::new(width)), heading.oddities.clone());
-        Ok(Self { name, heading, body: Some(body), ahead, notation, totals: Totals::new(width), oddities })
+        Ok(Self { name, heading, body: Some(body), ahead, notation, totals: Totals::new(width), budget, oddities })
     }
 
     /// The columns' names.
@@ -117,12 +119,23 @@ impl TableReader {
         Ok((table, self.notes()))
     }
 
+    /// The remaining chunks, cut to at most `rows` rows, for work that takes much memory a row.
+    pub fn chunks(&mut self, rows: usize) -> impl Iterator<Item = Result<Table, ReadError>> {
+        self.flat_map(move |chunk| -> Box<dyn Iterator<Item = _>> {
+            match chunk {
+                Ok(table) if table.rows() > rows => {
+                    let starts = (0..table.rows()).step_by(rows);
+                    Box::new(starts.map(move |at| Ok(table.select(&Vec::from_iter(at..table.rows().min(at + rows))))))
+                }
+                whole => Box::new(std::iter::once(whole)),
+            }
+        })
+    }
+
     fn rest(&mut self) -> Result<Table, Problem> {
         let mut batch = self.ahead.take().unwrap_or_else(|| Batch::new(self.names().len()));
         while let Some(body) = &self.body {
-            if body.rows().unwrap_or(batch.rows()).saturating_mul(self.names().len()) > MOST_CELLS {
-                return Err(Problem::TooManyCells);
-            }
+            self.budget.check(&batch, body.rows())?;
             self.fill(&mut batch)?;
         }
         self.finish(batch)

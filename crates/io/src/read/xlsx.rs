@@ -7,8 +7,9 @@ use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use lightmlp::table::{Cell, Presumption, text::fold};
 
 use super::batch::{Batch, Raw};
+use super::budget::MOST_CELLS;
 use super::header::{self, Header, Row};
-use super::{Body, Heading, MOST_CELLS, Problem, ReadNote, ReadOptions};
+use super::{Body, Heading, Problem, ReadNote, ReadOptions};
 
 /// The most that a workbook may unpack to.
 pub const UNPACKED_BYTES: u128 = 4 << 30;
@@ -25,7 +26,11 @@ enum Value {
 const EMPTY: Value = Value::Text(String::new());
 
 pub(super) fn open(mut file: File, options: &ReadOptions) -> Result<(Heading, Box<dyn Body>), Problem> {
-    if zip::ZipArchive::new(&file).map_err(problem)?.decompressed_size().is_some_and(|size| size > UNPACKED_BYTES) {
+    let archive = zip::ZipArchive::new(&file).map_err(problem)?;
+    if archive.index_for_name("[Content_Types].xml").is_none() {
+        return Err(Problem::Archive);
+    }
+    if archive.decompressed_size().is_some_and(|size| size > UNPACKED_BYTES) {
         return Err(Problem::UnpacksTooLarge);
     }
     file.rewind()?;

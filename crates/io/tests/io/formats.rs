@@ -3,7 +3,7 @@
 use lightmlp::table::Column;
 use lightmlp_io::{Field, OutputFormat, ReadOptions, TableReader, TableWriter};
 
-use crate::tables::{open, read, read_with};
+use crate::tables::{open, read, read_with, refusal};
 
 const BOOK: &[u8] = include_bytes!("../fixtures/book.xlsx");
 const TYPES: &[u8] = include_bytes!("../fixtures/types.parquet");
@@ -44,6 +44,13 @@ fn a_sheet_is_chosen_by_its_name_or_its_columns() {
     let expecting = ReadOptions { expected: vec!["y".to_owned()], ..ReadOptions::default() };
     assert_eq!(read_with(BOOK, &expecting).0, "x|y / 1|2.5");
     assert!(open(BOOK, &sheet("Costs")).err().unwrap().to_string().contains(r#"["Empty", "Sales", "Other"]"#));
+}
+
+#[test]
+fn a_zip_archive_that_is_no_workbook_is_named_as_such() {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive.start_file("sales.csv", zip::write::SimpleFileOptions::default()).unwrap();
+    assert!(refusal(archive.finish().unwrap().into_inner()).contains("Unpack it"));
 }
 
 #[test]

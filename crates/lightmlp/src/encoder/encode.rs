@@ -72,7 +72,7 @@ impl Encoder {
         let sources = self.features.iter().zip(columns).map(|(feature, &index)| {
             let column = &table.columns()[index];
             let (numeric, cells) = match &feature.kind {
-                Kind::Number(numeric) => (numeric, numbers_near(numeric.range, table, index, rows)),
+                Kind::Number(numeric) => (numeric, numbers_near(numeric, table, index, rows)),
                 Kind::Date { numeric, order } => (numeric, table.dates(index, *order)),
                 Kind::Category(levels) => {
                     let code_of = |cell| levels.code(column.open(cell)).map_or(UNSEEN, |code| code as f32);
@@ -89,8 +89,8 @@ impl Encoder {
 
 /// A column's numbers. A file of a few rows may not prove its decimal mark; but the two readings of `1,234` are a
 /// thousandfold apart, so it is settled where only one of them is near what training saw.
-fn numbers_near<'a>([low, high]: [f64; 2], table: &'a Table, column: usize, rows: &[usize]) -> Values<'a> {
-    let values = table.numbers(column);
+fn numbers_near<'a>(numeric: &Numeric, table: &'a Table, column: usize, rows: &[usize]) -> Values<'a> {
+    let (values, [low, high]) = (table.numbers_in(&numeric.unit, column), numeric.range);
     if !values.may_be_ambiguous() {
         return values;
     }
@@ -99,8 +99,8 @@ fn numbers_near<'a>([low, high]: [f64; 2], table: &'a Table, column: usize, rows
     let doubtful = rows.iter().filter(|&&row| values.get(row) == Err(Fault::AmbiguousMark));
     let is_near =
         |reading: &Values| doubtful.clone().all(|&row| reading.get(row).is_ok_and(|x| sizes.contains(&x.abs())));
-    let mut near =
-        Mark::BOTH.into_iter().map(|mark| Values::numbers(&table.columns()[column], Some(mark))).filter(is_near);
+    let read = |mark| Values::numbers_in(&numeric.unit, &table.columns()[column], Some(mark));
+    let mut near = Mark::BOTH.into_iter().map(read).filter(is_near);
     if let (Some(only), None) = (near.next(), near.next()) { only } else { values }
 }
 

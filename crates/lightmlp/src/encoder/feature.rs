@@ -40,6 +40,9 @@ pub struct Numeric {
     pub missing_code: Option<f64>,
     /// The least and greatest value in training.
     pub range: [f64; 2],
+    /// What followed the numbers in training, such as `mm`. Later cells may have it or not.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub unit: String,
 }
 
 /// A quantity taken from a value.
@@ -100,6 +103,9 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gaps = |numeric: &Numeric| if numeric.flags_gaps { ", with gaps" } else { "" };
         match self {
+            Self::Number(numeric) if !numeric.unit.is_empty() => {
+                write!(f, "number in {}{}", numeric.unit, gaps(numeric))
+            }
             Self::Number(numeric) => write!(f, "number{}", gaps(numeric)),
             Self::Date { numeric, .. } => write!(f, "date{}", gaps(numeric)),
             Self::Category(levels) => write!(f, "category, {}", count(levels.len(), "level")),

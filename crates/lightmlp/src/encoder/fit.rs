@@ -98,7 +98,7 @@ impl Candidate<'_> {
 
     fn numeric(
         &self,
-        Survey { mut values, gaps, .. }: Survey,
+        Survey { mut values, gaps, unit, .. }: Survey,
         parts: &[Part],
         kind: impl Fn(Numeric) -> Kind,
     ) -> Verdict {
@@ -121,7 +121,7 @@ impl Candidate<'_> {
             return Verdict::Omit(Omission::Constant);
         }
         Verdict::Use(
-            kind(Numeric { parts, flags_gaps: gaps > 0 || missing_code.is_some(), missing_code, range: ends }),
+            kind(Numeric { parts, flags_gaps: gaps > 0 || missing_code.is_some(), missing_code, range: ends, unit }),
             Vec::new(),
         )
     }

@@ -135,11 +135,13 @@ impl Spelling {
     }
 }
 
-/// `text` folded; `2.50` and `2,5` both give `2.5`, since frames and spreadsheets respell numbers.
+/// `text` folded; `2.50` and `2,5` both give `2.5`, since frames and spreadsheets respell numbers. A full stop
+/// after a word goes too.
 fn key(text: &str) -> String {
     let folded = fold(text);
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     match folded.split_once(['.', ',']) {
+        Some((word, "")) if folded.ends_with('.') && word.ends_with(char::is_alphabetic) => word.to_owned(),
         // Three digits after a comma may be thousands.
         Some((_, fraction)) if fraction.len() == 3 && folded.contains(',') => folded,
         Some((whole, fraction)) if is_digits(whole.trim_start_matches('-')) && is_digits(fraction) => {

@@ -11,9 +11,9 @@
 //! use lightmlp::table::{Column, Table};
 //!
 //! let table = Table::new([
-//!     ("mass", Column::from_texts(["3,750.5", "NA", "5,200"])),
-//!     ("island", Column::from_texts(["Dream", "Biscoe", "biscoe"])),
-//!     ("species", Column::from_texts(["Adelie", "Gentoo", "Gentoo"])),
+//!     ("mass", Column::from_texts(["3,750.5", "NA", "5,200", "4,900"])),
+//!     ("island", Column::from_texts(["Dream", "Biscoe", "biscoe", "Biscoe"])),
+//!     ("species", Column::from_texts(["Adelie", "Gentoo", "Gentoo", "Gentoo"])),
 //! ])?;
 //! let prepared = prepare(&table, &Roles::target("species"), Scaling::Robust, 1)?;
 //! assert_eq!(prepared.x.row(1).to_vec(), [0.0, 1.0, 0.0]);

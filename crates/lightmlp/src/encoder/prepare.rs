@@ -70,7 +70,7 @@ pub fn groups(table: &Table, name: &str, rows: &[usize]) -> Result<Vec<u32>, Enc
 pub fn times(table: &Table, name: &str, rows: &[usize]) -> Result<Vec<f64>, EncodeError> {
     let column = table.find(name)?;
     let values = match Content::of(table, column, rows, ". Every row needs a time")? {
-        Content::Numbers(_) => table.numbers(column),
+        Content::Numbers(survey) => table.numbers_in(&survey.unit, column),
         Content::Dates(..) | Content::Words => table.dates(column, None),
     };
     complete(table, column, &values, rows, "time")

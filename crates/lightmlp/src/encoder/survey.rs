@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::EncodeError;
-use crate::table::{Column, DateOrder, Fault, Table, Values};
+use crate::table::{Column, DateOrder, Fault, Table, Values, unit};
 
 /// What the cells of a column are.
 pub(super) enum Content {
@@ -13,10 +13,13 @@ pub(super) enum Content {
 }
 
 /// Some rows of a column, read as numbers or as dates.
+#[derive(Default)]
 pub(super) struct Survey {
     /// In row order, without the gaps.
     pub values: Vec<f64>,
     pub gaps: usize,
+    /// What follows the numbers in the cells, such as `mm`, if anything does.
+    pub unit: String,
     /// Cells that are values in no notation.
     words: usize,
     /// Cells that are values, but infinite, ambiguous or in another notation.
@@ -42,14 +45,18 @@ impl Content {
             return Ok(Self::Numbers(survey));
         }
         let dates = table.dates(column, None);
-        Ok(accept(&dates)?.map_or(Self::Words, |survey| Self::Dates(survey, dates.date_order())))
+        if let Some(survey) = accept(&dates)? {
+            return Ok(Self::Dates(survey, dates.date_order()));
+        }
+        let Some(unit) = unit::common(&table.columns()[column]) else { return Ok(Self::Words) };
+        let survey = accept(&table.numbers_in(unit, column))?;
+        Ok(survey.map_or(Self::Words, |survey| Self::Numbers(Survey { unit: unit.to_owned(), ..survey })))
     }
 }
 
 impl Survey {
     fn new(values: &Values, rows: &[usize]) -> Self {
-        let mut survey =
-            Self { values: Vec::with_capacity(rows.len()), gaps: 0, words: 0, doubtful: 0, first_fault: None };
+        let mut survey = Self { values: Vec::with_capacity(rows.len()), ..Self::default() };
         for &row in rows {
             match values.get(row) {
                 Ok(value) if value.is_nan() => survey.gaps += 1,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::survey::{Content, is_nines, missing_code, range};
 use super::{EncodeError, Levels, Note, Roles, Scale, Task};
-use crate::table::{Cell, Table, limits, text};
+use crate::table::{Cell, Table, limits, text, unit};
 
 /// The fitted target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,9 @@ pub struct Output {
     /// A number such as -9999999 that stood for "missing" in training.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing_code: Option<f64>,
+    /// What followed the numbers in training, such as `mm`. Later cells may have it or not.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub unit: String,
 }
 
 /// The targets of the rows that have one.
@@ -106,7 +109,8 @@ impl Target {
         let answers = match self {
             Self::Classes { labels, .. } => class_answers(table, columns[0], labels),
             Self::Numbers(outputs) => {
-                let read = |(output, &column): (&Output, _)| read_numbers(table, column, output.missing_code);
+                let read =
+                    |(output, &column): (&Output, _)| read_numbers(table, column, &output.unit, output.missing_code);
                 number_answers(outputs, &outputs.iter().zip(&columns).map(read).collect::<Result<Vec<_>, _>>()?)
             }
         };
@@ -203,14 +207,15 @@ fn class_answers(table: &Table, index: usize, labels: &Levels) -> Answers {
 fn numbers(table: &Table, columns: &[usize], notes: &mut Vec<Note>) -> Result<Target, EncodeError> {
     let output = |&column: &usize| {
         let name = table.names().get(column).to_owned();
-        let mut values = read_numbers(table, column, None)?;
+        let unit = unit::common(&table.columns()[column]).unwrap_or_default().to_owned();
+        let mut values = read_numbers(table, column, &unit, None)?;
         values.retain(|value| !value.is_nan());
         // A target that is merely huge may be true, and its row would be lost.
         let missing_code = missing_code(&values, range(values.iter().copied())).filter(|&code| is_nines(code));
         values.retain(|&value| Some(value) != missing_code);
         notes.extend(missing_code.map(|code| Note::MissingCode { column: name.clone(), code }));
         match (Scale::standard(values.iter().copied()), range(values)) {
-            (Some(Scale { centre, spread }), _) => Ok(Output { name, centre, scale: spread, missing_code }),
+            (Some(Scale { centre, spread }), _) => Ok(Output { name, centre, scale: spread, missing_code, unit }),
             (None, [low, high]) if low == high => Err(EncodeError::ConstantTarget { column: name, value: low }),
             (None, [low, high]) if low > high => Err(EncodeError::EmptyTarget(name)),
             (None, _) => Err(EncodeError::UnscalableTarget(name)),
@@ -220,8 +225,8 @@ fn numbers(table: &Table, columns: &[usize], notes: &mut Vec<Note>) -> Result<Ta
 }
 
 /// Every row's number, with NaN where there is none.
-fn read_numbers(table: &Table, column: usize, missing_code: Option<f64>) -> Result<Vec<f64>, EncodeError> {
-    let values = table.numbers(column);
+fn read_numbers(table: &Table, column: usize, unit: &str, missing_code: Option<f64>) -> Result<Vec<f64>, EncodeError> {
+    let values = table.numbers_in(unit, column);
     let read = |row| match values.get(row) {
         Ok(value) => Ok(if Some(value) == missing_code { f64::NAN } else { value }),
         Err(fault) => Err(EncodeError::fault(table, column, (row, fault), NUMBER_ADVICE)),

@@ -150,6 +150,11 @@ impl Column {
         self.cells.len()
     }
 
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.cells.as_slice()) + self.texts.bytes()
+    }
+
     /// Whether there are no cells.
     pub fn is_empty(&self) -> bool {
         self.cells.is_empty()

@@ -16,6 +16,10 @@ impl Dictionary {
         self.ends.len()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(self.ends.as_slice()) + self.codes.allocation_size()
+    }
+
     pub fn get(&self, code: usize) -> &str {
         entry(&self.text, &self.ends, code)
     }

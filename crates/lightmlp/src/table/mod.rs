@@ -25,6 +25,7 @@ mod notation;
 pub mod number;
 mod origin;
 pub mod text;
+pub mod unit;
 mod values;
 
 pub use cell::Cell;
@@ -123,8 +124,13 @@ impl Table {
 
     /// A column's cells read as numbers.
     pub fn numbers(&self, column: usize) -> Values<'_> {
+        self.numbers_in("", column)
+    }
+
+    /// A column's cells read as numbers, which `unit` may follow.
+    pub fn numbers_in(&self, unit: &str, column: usize) -> Values<'_> {
         let column = &self.columns[column];
-        Values::numbers(column, self.notation.mark_of(column))
+        Values::numbers_in(unit, column, self.notation.mark_of(column))
     }
 
     /// A column's cells read as Unix seconds. `habit` is the order to assume where this table proves none.

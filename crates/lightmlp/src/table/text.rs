@@ -33,9 +33,10 @@ pub fn tidy(text: &str) -> Cow<'_, str> {
     visible.split_whitespace().collect::<Vec<_>>().join(" ").into()
 }
 
-/// [`tidy`], in lower case.
+/// [`tidy`], in lower case, and with the full-width letters of East Asian keyboards as ordinary ones.
 pub fn fold(text: &str) -> String {
-    tidy(text).to_lowercase()
+    let text = tidy(text).to_lowercase();
+    if text.contains(|c| matches!(c, '！'..='～')) { text.nfkc().collect() } else { text }
 }
 
 /// The start of `text`, short enough for a message.

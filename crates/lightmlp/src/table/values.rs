@@ -1,5 +1,5 @@
 use super::cell::Unpacked;
-use super::{Column, DateOrder, Mark, date, number, text};
+use super::{Column, DateOrder, Mark, date, number, text, unit};
 
 /// A column read as numbers or as dates. Each distinct text is parsed once.
 #[derive(Clone, Debug)]
@@ -48,7 +48,13 @@ impl Fault {
 impl<'a> Values<'a> {
     /// Without a `mark`, the cells that depend on it are faults.
     pub fn numbers(column: &'a Column, mark: Option<Mark>) -> Self {
-        Self::new(column, Reading::Numbers(mark), |text| choose_number(|mark| number::parse(text, mark), mark))
+        Self::numbers_in("", column, mark)
+    }
+
+    /// As [`numbers`](Self::numbers), where `unit` may follow each.
+    pub fn numbers_in(unit: &str, column: &'a Column, mark: Option<Mark>) -> Self {
+        let read = |text: &str| choose_number(|mark| number::parse(unit::strip(text, unit), mark), mark);
+        Self::new(column, Reading::Numbers(mark), read)
     }
 
     /// Without an `order`, the cells that depend on it are faults.
