@@ -86,21 +86,24 @@ def pandas_seconds(path: str) -> float:
     return time.perf_counter() - start
 
 
+def our_seconds(path: str, threads: int) -> float:
+    bench = ["cargo", "bench", "--quiet", "--bench", "read", "--", os.path.abspath(path), str(threads)]
+    return float(subprocess.check_output(bench, cwd=ROOT))
+
+
 def read() -> None:
-    """`evaluate` reads a whole table. With a linear model of one column, it does little else."""
-    pl.DataFrame({"column_0": [0, 1, 2], "y": [0.5, 2, 3]}).write_csv("line.csv")
-    run("train line.csv --target y --model linear -o line.safetensors")
+    """A whole file into memory, the best of three. pandas uses every core."""
     tables = {
         "6 decimals": saved(numbers, 1_070_000),
         "17 digits": saved(numbers, 510_000, 50, 17),
         "mixed": saved(mixed, 5_100_000),
     }
     for name, path in tables.items():
-        peer = min(pandas_seconds(path) for _ in range(2))
-        print(f"read {name}, {os.path.getsize(path) / MB:.0f} MB: pandas {peer:.2f} s", end="")
-        for threads in (1, 2):
-            ours = min(run(f"evaluate line.safetensors {path} --threads {threads}") for _ in range(2))
-            print(f"; --threads {threads} {ours:.2f} s, {peer / ours:.1f}x", end="")
+        peer = min(pandas_seconds(path) for _ in range(3))
+        print(f"read {name}, {os.path.getsize(path) / MB:.0f} MB: pandas {pd.__version__} {peer:.2f} s", end="")
+        for threads in (1, len(os.sched_getaffinity(0))):
+            ours = min(our_seconds(path, threads) for _ in range(3))
+            print(f"; ours on {threads} {ours:.2f} s, {peer / ours:.1f}x", end="")
         print()
 
 

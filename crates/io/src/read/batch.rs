@@ -63,14 +63,21 @@ impl Batch {
         self.rows() * self.columns.len()
     }
 
+    /// Makes room for more `rows`.
+    pub fn reserve(&mut self, rows: usize) -> Result<(), Problem> {
+        self.columns.iter_mut().try_for_each(|column| column.try_reserve(rows)).map_err(|_| Problem::OutOfMemory)
+    }
+
     /// Empties the batch, and keeps its memory.
     pub fn clear(&mut self) {
         self.columns.iter_mut().for_each(Column::clear);
         (self.lines, self.oddities, self.padding) = Default::default();
     }
 
+    /// Adds a row to a batch that will be appended to the `earlier` columns.
     pub fn push_row<'a>(
         &mut self,
+        earlier: &[Column],
         header: &Header,
         line: usize,
         cells: impl ExactSizeIterator<Item = Raw<'a>> + Clone,
@@ -92,11 +99,12 @@ impl Batch {
         }
 
         self.lines.set(self.rows(), line);
-        for ((column, &is_verbatim), cell) in self.columns.iter_mut().zip(&header.verbatim).zip(cells) {
+        let columns = self.columns.iter_mut().zip(earlier).zip(&header.verbatim);
+        for (((column, earlier), &is_verbatim), cell) in columns.zip(cells) {
             match cell {
                 Raw::Text(text) if text.len() > limits::CELL_BYTES => return Err(Flaw::LongCell),
                 Raw::Text(text) if is_verbatim => column.push_verbatim(text),
-                Raw::Text(text) => column.push(text),
+                Raw::Text(text) => column.push_after(earlier, text),
                 Raw::Number(value) => column.push_number(value),
             }
         }

@@ -13,6 +13,8 @@ use super::batch::Batch;
 pub const MOST_CELLS: usize = 2_000_000_000;
 /// A table of this size is a fair sample of the rest of its file, and is read in a fraction of a second.
 const SAMPLE_BYTES: usize = 64 << 20;
+/// The file is read a little ahead of the rows, and later rows may be shorter.
+const MARGIN: f64 = 1.1;
 /// What a cell takes in a table, apart from any text; and then in the matrix.
 const CELL_BYTES: f64 = 8.0;
 const INPUT_BYTES: f64 = 4.0;
@@ -28,16 +30,19 @@ impl Budget {
     }
 
     /// Judges the whole table from the part in `batch`, or from its `rows` where the format states them.
-    pub fn check(&mut self, batch: &Batch, rows: Option<usize>) -> Result<(), Problem> {
+    /// If it fits, room is made for all of it at once.
+    pub fn check(&mut self, batch: &mut Batch, rows: Option<usize>) -> Result<(), Problem> {
         let held: usize = batch.columns.iter().map(Column::bytes).sum();
         if let (Some(rows), 0) = (rows, batch.rows()) {
             self.file = None;
             let cells = rows as f64 * batch.columns.len() as f64;
-            return require(cells, cells * CELL_BYTES, 0.0);
+            require(cells, cells * CELL_BYTES, 0.0)?;
+            return batch.reserve(rows);
         }
         if let Some(mut file) = self.file.take_if(|_| held > SAMPLE_BYTES) {
             let growth = file.metadata()?.len() as f64 / file.stream_position()? as f64;
-            return require(growth * batch.cells() as f64, growth * held as f64, held as f64);
+            require(growth * batch.cells() as f64, growth * held as f64, held as f64)?;
+            return batch.reserve(((growth * MARGIN - 1.0) * batch.rows() as f64) as usize);
         }
         if batch.cells() > MOST_CELLS { Err(Problem::TooManyCells) } else { Ok(()) }
     }

@@ -20,7 +20,7 @@ use budget::Budget;
 use error::Problem;
 pub use error::ReadError;
 use footer::Totals;
-use lightmlp::table::{Convention, Mark, Names, Notation, Origin, Presumption, Table};
+use lightmlp::table::{Column, Convention, Mark, Names, Notation, Origin, Presumption, Table};
 use lightmlp::threads::Team;
 pub use note::{Oddity, ReadNote};
 use open::Input;
@@ -135,9 +135,10 @@ impl TableReader {
     fn rest(&mut self) -> Result<Table, Problem> {
         let mut batch = self.ahead.take().unwrap_or_else(|| Batch::new(self.names().len()));
         while let Some(body) = &self.body {
-            self.budget.check(&batch, body.rows())?;
+            self.budget.check(&mut batch, body.rows())?;
             self.fill(&mut batch)?;
         }
+        batch.columns.iter_mut().for_each(Column::shrink_to_fit);
         self.finish(batch)
     }
 

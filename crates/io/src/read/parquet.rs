@@ -89,9 +89,9 @@ impl Body for Parquet {
             self.next_group += 1;
         }
         let rows = self.left_in_group.min(CELLS_AT_A_TIME.div_ceil(self.fields.len()));
+        batch.reserve(rows)?;
         batch.lines.set(batch.rows(), self.rows_read + 1);
         for ((field, reader), column) in self.fields.iter().zip(&mut self.readers).zip(&mut batch.columns) {
-            column.try_reserve(rows).map_err(|_| Problem::OutOfMemory)?;
             field.read(reader, rows, column)?;
         }
         self.left_in_group -= rows;

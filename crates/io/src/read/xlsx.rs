@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Seek};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
-use lightmlp::table::{Cell, Presumption, text::fold};
+use lightmlp::table::{Cell, Column, Presumption, text::fold};
 
 use super::batch::{Batch, Raw};
 use super::budget::MOST_CELLS;
@@ -103,11 +103,12 @@ struct Sheet {
 impl Body for Sheet {
     fn fill(&mut self, batch: &mut Batch) -> Result<bool, Problem> {
         let Self { workbook, name, header, left } = self;
+        let none = vec![Column::default(); batch.columns.len()];
         for_each_row(workbook, name, |line, values| {
             if line >= header.start {
                 values.resize(values.len().max(*left + batch.columns.len()), EMPTY);
                 let cells = values[*left..].iter().map(Value::raw);
-                batch.push_row(header, line, cells).map_err(|flaw| Problem::At { unit: "row", line, flaw })?;
+                batch.push_row(&none, header, line, cells).map_err(|flaw| Problem::At { unit: "row", line, flaw })?;
             }
             if batch.cells() > MOST_CELLS { Err(Problem::TooManyCells) } else { Ok(true) }
         })?;

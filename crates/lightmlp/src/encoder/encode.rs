@@ -3,6 +3,7 @@
 use std::fmt;
 
 use hashbrown::HashMap;
+use lightmlp_kernels::prefer_huge_pages;
 use ndarray::Array2;
 
 use super::{EncodeError, Encoder, Kind, Numeric, Scaling, share};
@@ -42,6 +43,7 @@ impl Encoder {
         let columns = table.find_all(&self.names())?;
         let (sources, width) = self.sources(table, &columns, rows);
         let mut x = vec![0.0; rows.len() * width];
+        prefer_huge_pages(&x);
         let shares = rows.chunks(SHARE_ROWS).zip(x.chunks_mut(SHARE_ROWS * width.max(1)));
         let mut shares: Vec<_> = shares.map(|(rows, x)| (rows, x, Ok(Vec::new()))).collect();
         share(threads, rows.len() * width, &mut shares, |_, (rows, x, outcome)| {

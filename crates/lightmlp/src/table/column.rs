@@ -1,6 +1,7 @@
 use std::collections::TryReserveError;
 
 use hashbrown::HashMap;
+use lightmlp_kernels::prefer_huge_pages;
 
 use super::cell::{Cell, Packed, Unpacked};
 use super::dictionary::Dictionary;
@@ -15,6 +16,9 @@ pub struct Column {
     /// What the numbers outside `texts` say about the decimal mark.
     pub(super) marks: Votes,
 }
+
+/// Added to the code of a text that the column before this one holds.
+const EARLIER: usize = 1 << 31;
 
 impl Column {
     /// NaN is a gap.
@@ -53,6 +57,20 @@ impl Column {
         match Decimal::parse(text.as_bytes()) {
             Some(decimal) => self.push_decimal(decimal),
             None => self.push_other(text),
+        }
+    }
+
+    /// As [`push`](Self::push), for a column that will be [appended](Self::append) to `earlier` before it is read.
+    ///
+    /// A text that `earlier` has is not stored again. So threads can fill parts of a column, and joining them is a copy.
+    #[inline(always)]
+    pub fn push_after(&mut self, earlier: &Self, text: &str) {
+        if let Some(decimal) = Decimal::parse(text.as_bytes()) {
+            self.push_decimal(decimal);
+        } else if let Some(code) = earlier.texts.find(text) {
+            self.cells.push(Packed::text(code + EARLIER));
+        } else {
+            self.push_other(text);
         }
     }
 
@@ -120,7 +138,14 @@ impl Column {
             return Ok(());
         }
         // Doubling would ask for up to twice the memory that a large table needs.
-        self.cells.try_reserve_exact(cells.max(self.len() / 4))
+        self.cells.try_reserve_exact(cells.max(self.len() / 4))?;
+        prefer_huge_pages(&self.cells);
+        Ok(())
+    }
+
+    /// Gives back the room that was not used.
+    pub fn shrink_to_fit(&mut self) {
+        self.cells.shrink_to_fit();
     }
 
     /// Adds the cells of `other`, if memory allows.
@@ -128,10 +153,11 @@ impl Column {
         self.try_reserve(other.len())?;
         self.marks.merge(other.marks);
         let recoded: Vec<Packed> = other.texts.iter().map(|text| Packed::text(self.texts.insert(text))).collect();
-        if recoded.is_empty() {
+        if self.texts.len() == 0 {
             self.cells.extend_from_slice(&other.cells);
         } else {
             self.cells.extend(other.cells.iter().map(|&cell| match cell.unpack() {
+                Unpacked::Text(code @ EARLIER..) => Packed::text(code - EARLIER),
                 Unpacked::Text(code) => recoded[code],
                 _ => cell,
             }));

@@ -28,6 +28,15 @@ const POWERS: [u64; MOST_DIGITS + 1] = {
     }
     powers
 };
+/// The first 64 significant bits of one over each power from 10 up. Multiplying by them is far quicker than dividing.
+const RECIPROCALS: [u64; MOST_DIGITS + 1] = {
+    let (mut reciprocals, mut place) = ([0; MOST_DIGITS + 1], 1);
+    while place <= MOST_DIGITS {
+        reciprocals[place] = ((1 << (64 + POWERS[place].ilog2())) / POWERS[place] as u128) as u64;
+        place += 1;
+    }
+    reciprocals
+};
 
 impl Decimal {
     /// Reads `-12.50`, but no spelling that would not display the same, such as `+1`, `01` or `.5`.
@@ -80,17 +89,23 @@ impl Decimal {
         Some(self.signed(self.digits as i64 as f64 / POWERS[usize::from(places & 15)] as i64 as f64))
     }
 
-    /// The correctly rounded value of a decimal of any length, taking its own mark for the decimal mark.
+    /// The correctly rounded value of a fraction of any length, taking its own mark for the decimal mark.
     #[inline]
     pub(super) fn long_value(self) -> f64 {
-        let unit = POWERS[usize::from(self.places)];
-        // The shift makes the quotient 62 or 63 bits long. Its last bit stands for the remainder, to break ties.
-        let shift = 62 + self.digits.leading_zeros() - unit.leading_zeros();
-        let scaled = u128::from(self.digits) << shift;
-        let quotient = (scaled / u128::from(unit)) as u64;
-        let is_inexact = u128::from(quotient) * u128::from(unit) != scaled;
-        let unshift = f64::from_bits(u64::from(1023 - shift) << 52);
-        self.signed((quotient | u64::from(is_inexact)) as i64 as f64 * unshift)
+        let (places, zeros) = (usize::from(self.places), self.digits.leading_zeros());
+        let product = u128::from(self.digits.unbounded_shl(zeros)) * u128::from(RECIPROCALS[places]);
+        // This is under the true quotient by less than 2, which nearly always leaves no doubt of how that rounds.
+        let quotient = (product >> 65) as i64;
+        if quotient as f64 != (quotient + 2) as f64 {
+            return self.value_by_text();
+        }
+        let unshift = f64::from_bits(u64::from(1024 - zeros - POWERS[places].ilog2()) << 52);
+        self.signed(quotient as f64 * unshift)
+    }
+
+    #[cold]
+    fn value_by_text(self) -> f64 {
+        Self { mark: Mark::Dot, ..self }.to_string().parse().expect("a decimal displays as a number")
     }
 
     #[inline]

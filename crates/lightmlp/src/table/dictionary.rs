@@ -1,4 +1,5 @@
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -21,7 +22,7 @@ impl Dictionary {
     }
 
     pub fn get(&self, code: usize) -> &str {
-        entry(&self.text, &self.ends, code)
+        &self.text[span(&self.ends, code)]
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
@@ -29,13 +30,18 @@ impl Dictionary {
     }
 
     pub fn find(&self, word: &str) -> Option<usize> {
-        self.codes.find(self.hasher.hash_one(word), |&code| self.get(code as usize) == word).map(|&code| code as usize)
+        if self.ends.is_empty() {
+            return None;
+        }
+        // Comparing bytes saves the checks that a `str` is cut between letters.
+        let is_word = |&code: &u32| self.text.as_bytes()[span(&self.ends, code as usize)] == *word.as_bytes();
+        self.codes.find(self.hasher.hash_one(word), is_word).map(|&code| code as usize)
     }
 
     /// The code of `word`, which is added if it is new.
     pub fn insert(&mut self, word: &str) -> usize {
         let Self { text, ends, codes, hasher } = self;
-        let stored = |code: &u32| entry(text, ends, *code as usize);
+        let stored = |code: &u32| &text[span(ends, *code as usize)];
         let slot =
             codes.entry(hasher.hash_one(word), |code| stored(code) == word, |code| hasher.hash_one(stored(code)));
         let code = *slot.or_insert(ends.len() as u32).get() as usize;
@@ -48,6 +54,6 @@ impl Dictionary {
 }
 
 #[inline]
-fn entry<'a>(text: &'a str, ends: &[usize], code: usize) -> &'a str {
-    &text[code.checked_sub(1).map_or(0, |before| ends[before])..ends[code]]
+fn span(ends: &[usize], code: usize) -> Range<usize> {
+    code.checked_sub(1).map_or(0, |before| ends[before])..ends[code]
 }

@@ -8,7 +8,7 @@ mod records;
 
 use blocks::Blocks;
 pub(super) use blocks::ROW_BYTES;
-use lightmlp::table::{Presumption, TableError, limits};
+use lightmlp::table::{Column, Presumption, TableError, limits};
 use lightmlp::threads::Team;
 use records::{Progress, split};
 
@@ -137,10 +137,10 @@ fn first_rows(text: &str, separator: u8) -> Result<(Vec<Row>, Progress), Problem
 }
 
 impl Piece {
-    fn parse(&mut self, separator: u8, header: &Header) {
+    fn parse(&mut self, earlier: &[Column], separator: u8, header: &Header) {
         self.batch.clear();
         self.outcome = split(&self.text, separator, |record| {
-            let pushed = self.batch.push_row(header, record.line, record.cells().map(Raw::Text));
+            let pushed = self.batch.push_row(earlier, header, record.line, record.cells().map(Raw::Text));
             pushed.map(|()| true).map_err(|flaw| flaw.on_line(record.line))
         });
     }
@@ -170,14 +170,14 @@ impl Body for Delimited {
         let mut jobs = Vec::from_iter([Job::Read(ahead)].into_iter().chain(pieces[..count].iter_mut().map(Job::Parse)));
         team.for_each(&mut jobs, |_, job| match job {
             Job::Read(ahead) => ahead.count = ahead.read(),
-            Job::Parse(piece) => piece.parse(*separator, header),
+            Job::Parse(piece) => piece.parse(&batch.columns, *separator, header),
         });
 
         let mut parsed = Vec::new();
         for piece in &mut pieces[..count] {
             if !carried.is_empty() {
                 piece.text.insert_str(0, carried);
-                piece.parse(*separator, header);
+                piece.parse(&batch.columns, *separator, header);
             }
             let outcome = std::mem::replace(&mut piece.outcome, Ok(Progress::default()));
             let progress = outcome.map_err(|problem| problem.after(*lines))?;

@@ -1,7 +1,7 @@
 //! Splits text into records.
 //!
-//! Most lines can be cut in place at each separator. The `csv` crate's parser takes those that have a separator, a
-//! line break or a quote inside quotes.
+//! Most lines can be cut in place at each separator outside quotes. The `csv` crate's parser takes those that have a
+//! line break inside quotes, or a quote anywhere but at the two ends of a cell.
 
 use std::ops::Range;
 
@@ -65,7 +65,7 @@ pub fn split(
     }
 }
 
-/// Cuts the first line at each separator, and returns its length and its number of quotes.
+/// Cuts the first line at each separator outside quotes, and returns its length and its number of quotes.
 ///
 /// It looks at 64 bytes at a time: a search for each separator would cost more than parsing the cell.
 #[inline]
@@ -76,8 +76,11 @@ fn cut(bytes: &[u8], separator: u8, cells: &mut Vec<Range<usize>>) -> Option<(us
         let window = Window::new(chunk);
         let length = (window.positions(b'\n') | window.positions(b'\r')).trailing_zeros();
         let in_line = !u64::MAX.unbounded_shl(length);
-        quotes += (window.positions(b'"') & in_line).count_ones();
-        let mut separators = window.positions(separator) & in_line;
+        let (marks, mut separators) = (window.positions(b'"') & in_line, window.positions(separator) & in_line);
+        if marks != 0 || quotes != 0 {
+            separators &= if quotes % 2 == 0 { !after_odd(marks) } else { after_odd(marks) };
+            quotes += marks.count_ones();
+        }
         cells.extend((0..separators.count_ones()).map(|_| {
             let at = base + separators.trailing_zeros() as usize;
             separators &= separators - 1;
@@ -90,6 +93,11 @@ fn cut(bytes: &[u8], separator: u8, cells: &mut Vec<Range<usize>>) -> Option<(us
         }
     }
     None
+}
+
+/// The bits that have an odd number of `marks` at or below them.
+fn after_odd(marks: u64) -> u64 {
+    [1, 2, 4, 8, 16, 32].into_iter().fold(marks, |bits, shift| bits ^ bits << shift)
 }
 
 /// Up to 64 bytes in vector registers, padded with a byte that text never holds.
@@ -166,5 +174,31 @@ impl Quoted {
             }
         }
         Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn cutting_in_place_agrees_with_the_csv_crate(text in "(([aé]{0,9}|\"[a,]{0,70}\"|[a\",]{0,3}),){0,9}a\n") {
+            let mut found = Vec::new();
+            let done = split(&text, b',', |record| {
+                found.extend(record.cells().map(str::to_owned));
+                Ok(true)
+            });
+            let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
+            let expected = reader.records().next().unwrap().unwrap();
+            let is_quote_open = expected.as_slice().ends_with('\n');
+            prop_assert_eq!(done.unwrap().bytes, if is_quote_open { 0 } else { text.len() });
+            prop_assert!(is_quote_open || expected == found);
+        }
     }
 }
