@@ -81,7 +81,7 @@ pub fn loss<S: Simd, V: Vector<S>>(
             }
             let (top, sum) = exponentiate::<S, V>(simd, &mut logits, at);
             // `ln` cannot pass on a NaN, so the last term does.
-            total = top - right + ln(sum) + (sum - sum);
+            total = top - right + ln(sum) + sum * zero;
             let share = weight / sum;
             for output in 0..outputs {
                 let wanted = weight.or_zero(class.simd_eq(V::all(simd, output as f64)));

@@ -140,10 +140,10 @@ impl<'a> Sample<'a> {
     fn titles(&self) -> usize {
         let top = &self.rows[..self.rows.len().min(MOST_TITLES)];
         let mut titles = 0;
-        for next in 1..top.len() {
+        for (next, row) in top.iter().enumerate().skip(1) {
             if self.is_better_header(next, titles) {
                 titles = next;
-            } else if top[next].filled() >= self.width && !top[next].cell(0).starts_with('#') {
+            } else if row.filled() >= self.width && !row.cell(0).starts_with('#') {
                 break;
             }
         }
