@@ -72,6 +72,13 @@ fn separators_and_quotes() {
     twins.check(clean().replace('\n', ",,\n"));
     twins.check(clean().replace(',', ", "));
     twins.check(clean().replace("Le Mans", "\"Le\nMans\""));
+    twins.check(String::from_iter(clean().lines().map(|line| format!("\"{}\"\n", line.replace(',', "\", \"")))));
+}
+
+#[test]
+fn two_stray_quotes_do_not_swallow_the_rows_between_them() {
+    let folder = Folder::with("t.csv", clean().replacen("Le Mans", "\"Le Mans", 2));
+    assert_says(&folder.fail(1, "train t.csv --target y -o m"), &["line 4: a quote opens"]);
 }
 
 #[test]
@@ -194,7 +201,8 @@ fn the_decimal_mark_is_the_dot_beside_commas_and_otherwise_may_need_a_flag() {
 #[test]
 fn spellings_of_dates() {
     let twins = Twins::new();
-    let dates: [&dyn Fn(&Row) -> String; 4] = [
+    let dates: [&dyn Fn(&Row) -> String; 5] = [
+        &|row| format!("{} 01:00 CET", row.date()),
         &|row| format!("{:02}/{:02}/2025", row.day, row.month),
         &|row| format!("{}/{}/25 12:00 AM", row.month, row.day),
         &|row| format!("{}.{}.2025", row.day, row.month),

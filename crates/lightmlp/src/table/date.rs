@@ -38,6 +38,19 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// Hours from UTC. The North American names are those of RFC 2822.
+const ZONES: [(&str, i64); 10] = [
+    ("EST", -5),
+    ("EDT", -4),
+    ("CST", -6),
+    ("CDT", -5),
+    ("MST", -7),
+    ("MDT", -6),
+    ("PST", -8),
+    ("PDT", -7),
+    ("CET", 1),
+    ("CEST", 2),
+];
 
 /// The Unix seconds of `text`, to the millisecond. `order` matters only where the spelling leaves it open.
 pub fn parse(text: &str, order: DateOrder) -> Option<f64> {
@@ -128,6 +141,9 @@ fn clock(text: &str, may_be_duration: bool) -> Option<i64> {
 }
 
 fn offset_minutes(text: &str) -> Option<i64> {
+    if let Some((_, hours)) = ZONES.iter().find(|(name, _)| *name == text) {
+        return Some(hours * 60);
+    }
     let text = ["Z", "UTC", "GMT"].iter().find_map(|zone| text.strip_prefix(zone)).unwrap_or(text);
     if text.is_empty() {
         return Some(0);

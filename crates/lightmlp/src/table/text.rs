@@ -6,9 +6,33 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{DateOrder, Mark, date, number};
 
-const GAPS: [&str; 24] = [
-    "", "na", "n/a", "nan", "-nan", "null", "?", "none", "nil", "nat", "<na>", "n.a.", "\\n", "-", "--", "–", "—", ".",
-    "missing", "unknown", "#n/a", "#div/0!", "#value!", "#null!",
+const GAPS: [&str; 26] = [
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "-nan",
+    "null",
+    "?",
+    "none",
+    "nil",
+    "nat",
+    "<na>",
+    "n.a.",
+    "\\n",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+    "missing",
+    "unknown",
+    "#n/a",
+    "#div/0!",
+    "#value!",
+    "#null!",
+    "0000-00-00",
+    "0000-00-00 00:00:00",
 ];
 
 /// Whether `text` stands for a missing value when it is among numbers or dates.

@@ -54,7 +54,11 @@ pub fn split(
         } else {
             let quoted = quoted.get_or_insert_with(|| Quoted::new(separator));
             let Some((text, end)) = quoted.read(bytes, line, &mut cells)? else { return Ok(done) };
-            (text, end, line_breaks(&bytes[..end]) + 1)
+            let lines = line_breaks(&bytes[..end]) + 1;
+            if lines > 1 && !quotes_end_cells(&rest[..end], separator) {
+                return Err(Flaw::OpenQuote.on_line(line));
+            }
+            (text, end, lines)
         };
         let record = Record { line, text, cells: &cells };
         if !take(&record)? {
@@ -123,12 +127,22 @@ impl Window {
 fn unquote(bytes: &[u8], cells: &mut [Range<usize>]) -> u32 {
     let mut quotes = 0;
     for cell in cells {
-        if let [b'"', .., b'"'] = bytes[cell.clone()] {
-            *cell = cell.start + 1..cell.end - 1;
+        // People type a space after the separator.
+        if let [.., b'"'] = bytes[cell.clone()]
+            && let [b'"', inner @ .., b'"'] = bytes[cell.clone()].trim_ascii_start()
+        {
+            *cell = cell.end - 1 - inner.len()..cell.end - 1;
             quotes += 2;
         }
     }
     quotes
+}
+
+/// Whether each closing quote ends its cell. If not, two stray quotes may have swallowed the rows between them.
+fn quotes_end_cells(record: &str, separator: u8) -> bool {
+    let mut after_quotes = record.split('"').step_by(2).skip(1);
+    after_quotes
+        .all(|text| text.bytes().find(|&byte| byte != b' ' || byte == separator).is_none_or(|byte| byte == separator))
 }
 
 /// The parser for records with quotes, and its buffers.
