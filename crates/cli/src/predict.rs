@@ -30,6 +30,9 @@ pub struct Flags {
     /// With two classes, predict the second when its probability is at least this
     #[arg(long, value_name = "P", value_parser = probability)]
     threshold: Option<f64>,
+    /// For numbers, add the columns lower and upper, which hold the truth for this share of rows, such as 0.9
+    #[arg(long, value_name = "LEVEL", value_parser = probability)]
+    interval: Option<f64>,
     /// Copy these columns of the table after the predictions
     #[arg(long, value_name = "COLUMN,...|all")]
     keep: Vec<String>,
@@ -75,6 +78,7 @@ impl Flags {
 }
 
 fn check(flags: &Flags, model: &Model) -> Result<()> {
+    flags.interval.map(|level| model.reach(level)).transpose()?;
     let flag = match flags {
         Flags { threshold: Some(_), .. } => "--threshold",
         Flags { probabilities: true, .. } => "--probabilities",
@@ -95,10 +99,19 @@ fn check(flags: &Flags, model: &Model) -> Result<()> {
 }
 
 fn write(writer: &mut Writer, flags: &Flags, model: &Model, table: &Table, predictions: &Predictions) -> Result<()> {
-    let (labels, columns) = (model.labels(), predictions.values.columns());
+    let (labels, targets) = (model.labels(), model.target().names());
     let (mut numbers, mut classes, mut chances) = (Vec::new(), Vec::new(), Vec::<Vec<f32>>::new());
     match flags.threshold {
-        _ if labels.is_empty() => numbers.extend(columns.into_iter().map(|column| column.to_vec())),
+        _ if labels.is_empty() => {
+            let ends = flags.interval.map(|level| model.interval(predictions.values.view(), level)).transpose()?;
+            for (index, target) in targets.iter().enumerate() {
+                let all = [&predictions.values].into_iter().chain(ends.iter().flatten());
+                numbers.extend(["prediction", "lower", "upper"].into_iter().zip(all).map(|(name, values)| {
+                    let name = if targets.len() == 1 { name.to_owned() } else { format!("{name}_{target}") };
+                    (name, values.column(index).to_vec())
+                }));
+            }
+        }
         Some(least) => classes.extend(predictions.values.column(1).iter().map(|&chance| usize::from(chance >= least))),
         None => classes = predictions.classes(),
     }
@@ -109,11 +122,7 @@ fn write(writer: &mut Writer, flags: &Flags, model: &Model, table: &Table, predi
 
     let mut fields: Vec<(String, Field)> = match numbers.as_slice() {
         [] => vec![("prediction".into(), Field::Labels { names: labels, codes: &classes })],
-        [only] => vec![("prediction".into(), Field::Numbers(only))],
-        several => {
-            let names = model.target().names().into_iter().map(|name| format!("prediction_{name}"));
-            names.zip(several.iter().map(|values| Field::Numbers(values))).collect()
-        }
+        numbers => numbers.iter().map(|(name, values)| (name.clone(), Field::Numbers(values))).collect(),
     };
     fields.extend(labels.iter().zip(&chances).map(|(label, all)| (format!("p_{label}"), Field::Probabilities(all))));
     fields.extend(

@@ -55,7 +55,8 @@ fn architecture(model: &Model) -> String {
 }
 
 fn members(ensemble: &Ensemble) -> String {
-    let header = ["widths", "activation", "parameters", "rows", "epochs", "kept", "validation loss"].map(String::from);
+    let header =
+        ["widths", "activation", "parameters", "weight", "rows", "epochs", "kept", "validation loss"].map(String::from);
     let rows = ensemble.members().iter().zip(ensemble.networks()).map(|(member, network)| {
         let (architecture, curve) = (network.architecture(), &member.curve);
         let kept = curve.epochs.iter().position(|&epoch| epoch == member.kept_epoch);
@@ -63,6 +64,7 @@ fn members(ensemble: &Ensemble) -> String {
             architecture.widths().iter().map(usize::to_string).collect::<Vec<_>>().join("-"),
             format!("{:?}", architecture.activation).to_lowercase(),
             network.parameter_count().to_string(),
+            format!("{:.3}", member.weight),
             member.training_rows.to_string(),
             curve.epochs.last().unwrap_or(&0).to_string(),
             member.kept_epoch.to_string(),

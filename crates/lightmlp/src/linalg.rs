@@ -1,7 +1,8 @@
 //! Dense factorisations. faer is slow to compile, so it is used only here, only on `f64`, and from no generic code.
 
+use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
 use faer::{Mat, MatRef, Side};
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 /// `matrix = u · diag(values) · vᵀ`, largest value first, with as many values as the matrix's shorter side.
 pub(crate) struct Svd {
@@ -29,6 +30,24 @@ pub(crate) fn qr_triangle(matrix: ArrayView2<f64>) -> Array2<f64> {
 pub(crate) fn symmetric_eigen(matrix: ArrayView2<f64>) -> Option<(Vec<f64>, Array2<f64>)> {
     let eigen = to_faer(matrix).self_adjoint_eigen(Side::Lower).ok()?;
     Some((eigen.S().column_vector().iter().copied().collect(), from_faer(eigen.U())))
+}
+
+/// The factorisation `L·Lᵀ` of a symmetric matrix.
+pub(crate) struct Cholesky(Llt<f64>);
+
+impl Cholesky {
+    /// `None` unless the matrix is positive definite.
+    pub fn new(matrix: ArrayView2<f64>) -> Option<Self> {
+        to_faer(matrix.t()).llt(Side::Lower).ok().map(Self)
+    }
+
+    pub fn solve(&self, right: ArrayView1<f64>) -> Array1<f64> {
+        self.0.solve(to_faer(right.insert_axis(Axis(1)))).col(0).iter().copied().collect()
+    }
+
+    pub fn inverse_diagonal(&self) -> Array1<f64> {
+        self.0.inverse().diagonal().column_vector().iter().copied().collect()
+    }
 }
 
 fn to_faer(matrix: ArrayView2<f64>) -> Mat<f64> {

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use lightmlp::Activation;
 use lightmlp::classical::Basis;
 use lightmlp::encoder::{Roles, Task};
-use lightmlp::ensemble::{BatchSize, LossKind, OptimizerKind, Options, Recipe};
+use lightmlp::ensemble::{BatchSize, Effort, LossKind, OptimizerKind, Options, Recipe};
 use lightmlp::model::{ClassWeights, Method, Settings};
 use lightmlp::table::Names;
 
@@ -92,6 +92,9 @@ struct Network {
     /// auto, an ensemble that needs no tuning; or plain, one textbook network [default: auto]
     #[arg(long, value_parser = by_name::<Recipe>)]
     recipe: Option<Recipe>,
+    /// quick, normal or best: how much time the recipe auto spends [default: normal]
+    #[arg(long, value_parser = by_name::<Effort>)]
+    effort: Option<Effort>,
     /// The widths of the hidden layers, or 0 for none
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     hidden: Option<Vec<usize>>,
@@ -101,7 +104,7 @@ struct Network {
     /// For classes, cross-entropy or squared; for numbers, squared, huber or poisson
     #[arg(long, value_name = "NAME", value_parser = by_name::<LossKind>)]
     loss: Option<LossKind>,
-    /// sgd, momentum, nesterov, adam, adamw or lbfgs
+    /// sgd, momentum, nesterov, adam, adamw, lbfgs; or for small networks lm (Levenberg–Marquardt) or bayes
     #[arg(long, value_name = "NAME", value_parser = by_name::<OptimizerKind>)]
     optimizer: Option<OptimizerKind>,
     /// The size of the optimiser's steps
@@ -122,7 +125,7 @@ struct Network {
     /// The starting weights' standard deviation, times √fan_in
     #[arg(long, value_name = "S")]
     init_scale: Option<f64>,
-    /// How many networks to average
+    /// How many networks to train
     #[arg(long, value_name = "N")]
     members: Option<usize>,
     /// Stop after this many epochs without a better validation loss
@@ -211,6 +214,7 @@ impl Network {
     fn options(&self) -> Options {
         Options {
             recipe: self.recipe.unwrap_or_default(),
+            effort: self.effort.unwrap_or_default(),
             hidden: self.hidden.clone().map(|widths| if widths == [0] { Vec::new() } else { widths }),
             activation: self.activation,
             loss: self.loss,

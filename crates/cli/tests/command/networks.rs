@@ -42,6 +42,8 @@ fn each_flag_changes_the_predictions_under_both_recipes() {
             "--optimizer momentum",
             "--optimizer nesterov",
             "--optimizer lbfgs",
+            "--optimizer lm",
+            "--optimizer bayes",
             "--optimizer adam --weight-decay 0.5",
             "--optimizer adamw --weight-decay 0.5",
             "--learning-rate 0.005",
@@ -139,4 +141,31 @@ fn divergence_is_blamed_on_the_rate() {
     assert_says(&error, &["diverged", "step", "learning rate of 1000"]);
     assert_eq!(folder.files(), ["t.csv"]);
     folder.run(&format!("train t.csv --target y -o m {QUICK}"));
+}
+
+#[test]
+fn levenberg_marquardt_fits_a_smooth_function_closely_and_refuses_a_large_network() {
+    let row = |row: usize| format!("{},{}", row as f64 / 50.0, (row as f64 / 50.0).sin());
+    let folder = Folder::with("t.csv", csv("x,y", 200, row));
+    folder.run("train t.csv --target y -o m --optimizer lm");
+    assert!(folder.json("evaluate m t.csv")["regression"][0]["rmse"].as_f64().unwrap() < 1e-4);
+    let refusal = folder.fail(2, "train t.csv --target y -o m --optimizer bayes --hidden 100,100");
+    assert_says(&refusal, &["at most 3,000", "fewer hidden units"]);
+}
+
+#[test]
+fn an_interval_adds_lower_and_upper_around_a_number() {
+    let row = |row: usize| format!("{},{},{}", row % 17, row % 17 + row % 5, ["a", "b"][row % 2]);
+    let folder = Folder::with("t.csv", csv("x,y,kind", 400, row));
+    folder.run("train t.csv --target y -o m --effort quick");
+    let printed = folder.run("predict m t.csv --interval 0.9 --keep y");
+    let [lower, prediction, upper, y] = ["lower", "prediction", "upper", "y"].map(|name| printed.numbers(name));
+    assert!((0..400).all(|row| lower[row] < prediction[row] && prediction[row] < upper[row]));
+    assert!((0..400).all(|row| upper[row] - lower[row] < 6.0));
+    assert!((0..400).filter(|&row| (lower[row]..=upper[row]).contains(&y[row])).count() >= 340);
+
+    folder.run(&format!("train t.csv --target y -o m --validation 0 {QUICK}"));
+    assert_says(&folder.fail(1, "predict m t.csv --interval 0.9"), &["trained on every row"]);
+    folder.run(&format!("train t.csv --target kind -o m {QUICK}"));
+    assert_says(&folder.fail(1, "predict m t.csv --interval 0.9"), &["predicts classes"]);
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How numbers are scaled. Under both, one wild cell leaves the other rows as they would be without it.
+/// How numbers are scaled. One wild cell leaves the other rows as they would be without it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scaling {
@@ -11,6 +11,8 @@ pub enum Scaling {
     Robust,
     /// `z = (x − mean) / standard deviation`, both taken without wild cells.
     Standard,
+    /// As `Robust` without the clip, for a model that is linear.
+    Straight,
 }
 
 /// `z = (x − centre) / spread`.
@@ -30,9 +32,15 @@ impl Scaling {
     /// `z` is clamped to this size first.
     pub fn hard_limit(self) -> f64 {
         match self {
-            Self::Robust => 1e6,
+            Self::Robust | Self::Straight => 1e6,
             Self::Standard => 10.0,
         }
+    }
+
+    /// Undoes the soft clip, as far as `f32` can tell.
+    pub(crate) fn unclip(input: f32) -> f32 {
+        let input = f64::from(input);
+        (input / (1.0 - (input / Self::SOFT_LIMIT).powi(2)).max(f32::EPSILON.into()).sqrt()) as f32
     }
 
     /// Scales `values` into `inputs`. A gap becomes 0.

@@ -3,11 +3,13 @@
 //! Start with [`tile`], which holds the maths.
 
 mod backpropagation;
+mod curvature;
 mod embedding;
 mod plan;
 mod sweep;
 mod tile;
 
 pub(crate) use backpropagation::Backpropagation;
+pub(crate) use curvature::gauss_newton;
 pub(crate) use sweep::Sweep;
 pub(crate) use tile::Tile;

@@ -98,6 +98,11 @@ impl<T: Real> Tile<T> {
         self.kernels.loss(network.architecture().loss, self.outputs.view_mut(), self.targets.view(), &mut self.losses);
     }
 
+    /// In place of a loss, gives the logits of a tile of one row these deltas.
+    pub fn set_output_deltas(&mut self, deltas: &[T]) {
+        deltas.iter().enumerate().for_each(|(output, &delta)| self.outputs.row_mut(output).fill(delta));
+    }
+
     /// Carries the logits' deltas back to the first layer that has something to learn from them.
     pub fn backward(&mut self, network: &Network<T>, dropout: Option<Dropout>) {
         let last = self.units.len() - 1;

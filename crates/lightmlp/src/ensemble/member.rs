@@ -8,6 +8,8 @@ use crate::train::{History, Stop};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub plan: Plan,
+    /// The factor on its logits in the blend.
+    pub weight: f64,
     pub training_rows: usize,
     pub stop: Option<Stop>,
     /// The epoch, counted from 1, whose weights were kept.
@@ -28,7 +30,7 @@ pub struct Curve {
 
 impl Curve {
     /// Keeps the model file small, and quick to load, however long training was.
-    const POINTS: usize = 200;
+    const POINTS: usize = 50;
 
     pub(super) fn new(history: &History) -> Self {
         let last = history.training.len();

@@ -1,35 +1,28 @@
-//! Members in training, and how threads share them.
-//!
-//! Each thread takes the member that is furthest behind, trains it for some milliseconds, and hands it back. So five
-//! members keep two cores busy to the end. A member's steps do not depend on who takes them, or when.
+//! Members in training.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::Mutex;
 
-use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
+use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Ensemble, EnsembleError, HeldOut, Member, Options, Plan, Problem, Result, Split};
-use crate::threads::{self, Team};
+use super::queue::{self, Progress, Turn};
+use super::whitening::Whitening;
+use super::{Curve, Ensemble, EnsembleError, HeldOut, Member, Plan, Problem, Result, Split, blend, logits};
 use crate::train::{State, Trainer};
-use crate::{Dataset, Network};
+use crate::{Network, memory, threads};
 
-/// Every method takes the problem and the splits that the members were made for.
+/// Members take the splits in turn. Every method takes the problem and the splits that they were made for.
 #[derive(Debug, Default)]
-pub struct Members(Vec<Trainee>);
-
-#[derive(Debug)]
-struct Trainee {
-    plan: Plan,
-    rows: usize,
-    trainer: Trainer,
+pub struct Members {
+    trainees: Vec<Trainee>,
+    whitening: Option<Whitening>,
 }
 
-/// How far the members have come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Progress {
-    share: f64,
+#[derive(Debug)]
+pub(super) struct Trainee {
+    plan: Plan,
+    pub rows: usize,
+    pub trainer: Trainer,
 }
 
 /// One member, part way or done, as plain data.
@@ -39,59 +32,36 @@ pub struct MemberState {
     state: State<f32>,
 }
 
-impl Progress {
-    fn of(shares: impl ExactSizeIterator<Item = f64>) -> Self {
-        let members = shares.len() as f64;
-        Self { share: if members == 0.0 { 1.0 } else { shares.sum::<f64>() / members } }
-    }
-
-    /// From 0 to 1. It jumps when a member stops early.
-    pub fn share(self) -> f64 {
-        self.share
-    }
-
-    pub fn is_done(self) -> bool {
-        self.share == 1.0
-    }
-}
-
 impl Members {
-    /// A member per split, at its starting weights. A job that cannot fit in memory is refused before any is taken.
-    pub fn new(problem: &Problem, splits: &[Split], options: &Options, seed: u64) -> Result<Self> {
-        let mut seeds = ChaCha8Rng::seed_from_u64(seed);
-        seeds.set_stream(1);
-        // Seeds of 32 bits survive any reader of JSON.
-        let plans = splits.iter().map(|split| Plan::new(problem, split, options, seeds.random::<u32>().into()));
-        Self::from_plans(problem, splits, plans.collect::<Result<_>>()?)
-    }
-
-    pub(super) fn from_plans(problem: &Problem, splits: &[Split], plans: Vec<Plan>) -> Result<Self> {
-        let held_out = (3 * size_of::<f64>() * problem.goal.outputs()) as u64 * problem.x.nrows() as u64;
-        let bytes = held_out + plans.iter().map(|plan| plan.memory(problem.x.nrows())).sum::<Result<u64>>()?;
-        // Asking for the address space touches no memory, and fails past a limit on the process or the machine's size.
-        let mut probe = Vec::<u8>::new();
-        probe
-            .try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX))
-            .map_err(|_| EnsembleError::OutOfMemory(bytes))?;
-        drop(std::hint::black_box(probe));
+    /// A member per plan, at its starting weights. A job that cannot fit in memory is refused before any is taken.
+    pub fn new(problem: &Problem, splits: &[Split], plans: Vec<Plan>) -> Result<Self> {
+        let (rows, is_whitened) = (problem.x.nrows(), plans.iter().any(|plan| plan.whitened));
+        let held_out = 3 * size_of::<f64>() * problem.goal.outputs();
+        let augmented = if is_whitened { 2 * size_of::<f32>() * problem.x.ncols() } else { 0 };
+        let networks = plans.iter().map(|plan| plan.memory(rows)).sum::<Result<u64>>()?;
+        let bytes = networks + (held_out + augmented) as u64 * rows as u64;
+        if !memory::can_reserve(bytes) {
+            return Err(EnsembleError::OutOfMemory(bytes));
+        }
 
         let start = |(plan, split): (Plan, &Split)| {
-            let network = Network::new(plan.architecture.clone(), plan.start, plan.training.seed)?;
+            let network = Network::new(plan.architecture_in_training(), plan.start, plan.training.seed)?;
             Ok(Trainee { trainer: Trainer::new(network, plan.training.clone())?, rows: split.train.len(), plan })
         };
-        plans.into_iter().zip(splits).map(start).collect::<Result<_>>().map(Self)
+        let trainees = plans.into_iter().zip(splits.iter().cycle()).map(start).collect::<Result<_>>()?;
+        Ok(Self { trainees, whitening: is_whitened.then(|| Whitening::new(problem)) })
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.trainees.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.trainees.is_empty()
     }
 
     pub fn progress(&self) -> Progress {
-        Progress::of(self.0.iter().map(Trainee::share))
+        Progress::of(self.trainees.iter().map(Trainee::share))
     }
 
     /// Trains the `chosen` members until they are done or `observer` breaks, and returns their progress.
@@ -103,57 +73,44 @@ impl Members {
         threads: usize,
         observer: impl FnMut(Progress) -> ControlFlow<()> + Send,
     ) -> Result<Progress> {
-        let (trainees, splits) = (&mut self.0[chosen.clone()], &splits[chosen]);
-        let shares: Vec<f64> = trainees.iter().map(Trainee::share).collect();
-        let unfinished = shares.iter().filter(|&&share| share < 1.0).count();
+        let trainees = &mut self.trainees[chosen.clone()];
+        let unfinished = trainees.iter().filter(|trainee| trainee.share() < 1.0).count();
         if unfinished == 0 {
-            return Ok(Progress::of(shares.into_iter()));
+            return Ok(Progress::of(trainees.iter().map(Trainee::share)));
         }
 
-        let needs_one_hot = trainees[0].plan.architecture.targets() != problem.y.ncols();
-        let one_hot = needs_one_hot.then(|| problem.goal.one_hot(problem.y.clone()));
-        let mut data = Dataset::new(problem.x.view(), one_hot.as_ref().unwrap_or(&problem.y).view())?;
-        if let Some(weights) = &problem.weights {
-            data = data.weighted(weights)?;
-        }
+        let y = problem.goal.targets(trainees[0].plan.architecture.loss, problem.y.view().into());
+        let whitening = self.whitening.as_ref().filter(|_| trainees.iter().any(|trainee| trainee.plan.whitened));
+        let augmented = whitening.map(|whitening| whitening.augment(problem.x.view()));
+        let plain = problem.dataset(problem.x.view(), y.view())?;
+        let whitened = augmented.as_ref().map(|x| problem.dataset(x.view(), y.view())).transpose()?;
         let narrow = |rows: &[usize]| rows.iter().map(|&row| row as u32).collect::<Vec<_>>();
         let rows: Vec<_> = splits.iter().map(|split| (narrow(&split.train), narrow(&split.held_out))).collect();
 
-        let threads = threads::or_all(threads);
-        let mut waiting = Vec::new();
-        for (index, (trainee, (train, held_out))) in trainees.iter_mut().zip(&rows).enumerate() {
+        let (threads, mut turns) = (threads::or_all(threads), Vec::new());
+        for (index, (trainee, member)) in trainees.iter_mut().zip(chosen).enumerate() {
             trainee.trainer.set_threads((threads / unfinished).max(1));
+            let data = whitened.as_ref().filter(|_| trainee.plan.whitened).unwrap_or(&plain);
+            let (train, held_out) = &rows[member % rows.len()];
             let held_out = (!held_out.is_empty()).then(|| data.select(held_out)).transpose()?;
-            waiting.push(Turn { index, trainee, train: data.select(train)?, held_out });
+            turns.push(Turn { index, trainee, train: data.select(train)?, held_out });
         }
-        let queue = Mutex::new(Queue { waiting, shares, observer, outcome: Ok(ControlFlow::Continue(())) });
-        let workers = threads.min(unfinished);
-        Team::new(workers).for_each(&mut vec![(); workers], |_, ()| {
-            let lock = || queue.lock().expect("another thread has panicked");
-            let mut next = lock().take();
-            while let Some(mut turn) = next {
-                let outcome = turn.train();
-                let mut queue = lock();
-                queue.hand_back(turn, outcome);
-                next = queue.take();
-            }
-        });
-        let Queue { shares, outcome, .. } = queue.into_inner().expect("a panic has been passed on");
-        outcome.map(|_| Progress::of(shares.into_iter()))
+        queue::run(turns, threads.min(unfinished), observer)
     }
 
     /// The members that have begun.
     pub fn states(&self) -> Vec<MemberState> {
-        let begun = self.0.iter().enumerate().filter(|(_, trainee)| trainee.trainer.progress().step > 0);
+        let begun = self.trainees.iter().enumerate().filter(|(_, trainee)| trainee.trainer.progress().step > 0);
         begun.map(|(index, trainee)| MemberState { index, state: trainee.trainer.state() }).collect()
     }
 
     /// Puts one member where `state` left it.
     pub fn resume(&mut self, MemberState { index, mut state }: MemberState) -> Result<()> {
         state.training.threads = 0;
-        match self.0.get_mut(index) {
+        match self.trainees.get_mut(index) {
             Some(Trainee { plan, trainer, .. })
-                if plan.training == state.training && plan.architecture == *state.network.architecture() =>
+                if plan.training == state.training
+                    && plan.architecture_in_training() == *state.network.architecture() =>
             {
                 *trainer = Trainer::resume(state)?;
                 Ok(())
@@ -163,81 +120,70 @@ impl Members {
     }
 
     /// The ensemble of the members as they stand, and its predictions for the rows that `splits` hold out.
-    pub fn finish(self, problem: &Problem, splits: &[Split], threads: usize) -> Result<(Ensemble, HeldOut)> {
-        let (members, networks): (Vec<_>, Vec<_>) = self.0.into_iter().map(Trainee::finish).unzip();
-        let goal = problem.goal;
-        let held_out = HeldOut::gather(problem, splits, threads, |member, x| goal.predict(&networks[member], x))?;
+    ///
+    /// If `calibrated`, those rows decide how much each variant counts, and one that does not count is left out.
+    pub fn finish(
+        self,
+        problem: &Problem,
+        splits: &[Split],
+        calibrated: bool,
+        threads: usize,
+    ) -> Result<(Ensemble, HeldOut)> {
+        let finished = self.trainees.into_iter().map(|trainee| trainee.finish(self.whitening.as_ref()));
+        let (mut members, networks): (Vec<Member>, Vec<Network>) = finished.collect::<Result<_>>()?;
+        let (goal, loss) = (problem.goal, members[0].plan.architecture.loss);
+        let variant_of: Vec<usize> = members.iter().map(|member| member.plan.variant).collect();
+        let variants = 1 + variant_of.iter().max().unwrap_or(&0);
+        // The mean logits of a variant's members that trained on a split, times a weight.
+        let part = |variant: usize, split: usize, weight: f64| {
+            let own = (split..networks.len()).step_by(splits.len()).filter(|&member| variant_of[member] == variant);
+            let own: Vec<&Network> = own.map(|member| &networks[member]).collect();
+            let weight = weight / own.len() as f64;
+            own.into_iter().map(move |network| (weight, network))
+        };
+
+        let weights = if calibrated && splits.iter().any(|split| !split.held_out.is_empty()) {
+            let logits = |variant, split, x: ArrayView2<f32>| logits::weighted_sum(goal, part(variant, split, 1.0), x);
+            blend::fit(problem, splits, (variants, loss), logits)?
+        } else {
+            blend::equal_shares(variants)
+        };
+        let held_out = HeldOut::gather(problem, splits, threads, |split, x| {
+            let parts = weights.iter().enumerate().flat_map(|(variant, &weight)| part(variant, split, weight));
+            logits::link(goal, loss, logits::weighted_sum(goal, parts, x)?.view())
+        })?;
+
+        for (member, &variant) in members.iter_mut().zip(&variant_of) {
+            member.weight = weights[variant] / variant_of.iter().filter(|&&other| other == variant).count() as f64;
+        }
+        let counts = |(member, _): &(Member, Network)| member.weight > 0.0 || weights.sum() == 0.0;
+        let (members, networks) = members.into_iter().zip(networks).filter(counts).unzip();
         Ok((Ensemble { goal, members, networks }, held_out))
     }
 }
 
 impl Trainee {
     /// 1 exactly when it is done.
-    fn share(&self) -> f64 {
+    pub fn share(&self) -> f64 {
         let (training, progress) = (&self.plan.training, self.trainer.progress());
         let steps = training.steps_per_epoch(self.rows) as f64 * training.epochs as f64;
         if progress.stop.is_some() { 1.0 } else { (progress.step as f64 / steps).min(0.999_999) }
     }
 
-    fn finish(self) -> (Member, Network) {
+    fn finish(self, whitening: Option<&Whitening>) -> Result<(Member, Network)> {
         let progress = self.trainer.progress();
         let member = Member {
             plan: self.plan,
+            weight: 0.0,
             training_rows: self.rows,
             stop: progress.stop,
             kept_epoch: progress.history.best_epoch.unwrap_or(progress.epoch),
             curve: Curve::new(&progress.history),
         };
-        (member, self.trainer.into_network())
-    }
-}
-
-/// A member with its rows, as it passes from thread to thread.
-struct Turn<'a> {
-    index: usize,
-    trainee: &'a mut Trainee,
-    train: Dataset<'a, f32>,
-    held_out: Option<Dataset<'a, f32>>,
-}
-
-impl Turn<'_> {
-    fn train(&mut self) -> Result<()> {
-        let Trainee { trainer, rows, .. } = &mut *self.trainee;
-        let until = trainer.progress().step + trainer.steps_per_report(*rows).div_ceil(2) as u64;
-        while trainer.progress().stop.is_none() && trainer.progress().step < until {
-            trainer.advance(&self.train, self.held_out.as_ref(), (until - trainer.progress().step) as usize)?;
-        }
-        Ok(())
-    }
-}
-
-struct Queue<'a, Observer> {
-    waiting: Vec<Turn<'a>>,
-    /// Each member's progress when it was last handed back.
-    shares: Vec<f64>,
-    observer: Observer,
-    outcome: Result<ControlFlow<()>>,
-}
-
-impl<'a, Observer: FnMut(Progress) -> ControlFlow<()>> Queue<'a, Observer> {
-    fn take(&mut self) -> Option<Turn<'a>> {
-        let share = |at: &usize| self.shares[self.waiting[*at].index];
-        let behind =
-            (0..self.waiting.len()).filter(|at| share(at) < 1.0).min_by(|a, b| share(a).total_cmp(&share(b)))?;
-        self.goes_on().then(|| self.waiting.swap_remove(behind))
-    }
-
-    fn hand_back(&mut self, turn: Turn<'a>, outcome: Result<()>) {
-        self.shares[turn.index] = turn.trainee.share();
-        self.waiting.push(turn);
-        match outcome {
-            Err(error) => self.outcome = Err(error),
-            Ok(()) if self.goes_on() => self.outcome = Ok((self.observer)(Progress::of(self.shares.iter().copied()))),
-            Ok(()) => {}
-        }
-    }
-
-    fn goes_on(&self) -> bool {
-        matches!(self.outcome, Ok(ControlFlow::Continue(())))
+        let network = match whitening.filter(|_| member.plan.whitened) {
+            Some(whitening) => whitening.fold(self.trainer.network(), &member.plan.architecture)?,
+            None => self.trainer.into_network(),
+        };
+        Ok((member, network))
     }
 }

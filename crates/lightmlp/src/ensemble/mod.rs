@@ -1,39 +1,44 @@
-//! Networks that train side by side on splits of one matrix, and whose predictions are averaged.
+//! Networks that train side by side on splits of one matrix, and whose logits are blended.
 //!
 //! ```text
 //! Problem + Splits + Options ──recipe──▶ Plans ──▶ Members (training) ──▶ Ensemble + HeldOut predictions
 //! ```
 
-mod baseline;
+mod blend;
 mod error;
 mod held_out;
+mod linear;
+mod logits;
 mod member;
 mod members;
 mod options;
 mod plan;
 mod problem;
+mod queue;
 mod recipe;
 mod splits;
 mod update;
+mod whitening;
 
 use std::collections::BTreeMap;
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
 
-pub use baseline::linear_baseline;
 pub use error::EnsembleError;
 pub use held_out::HeldOut;
+pub use linear::{linear_baseline, straight_line};
 pub use member::{Curve, Member};
-pub use members::{MemberState, Members, Progress};
-pub use options::{BatchSize, LossKind, OptimizerKind, Options, Recipe};
+pub use members::{MemberState, Members};
+pub use options::{BatchSize, Effort, LossKind, OptimizerKind, Options, Recipe};
 pub use plan::Plan;
 pub use problem::{Goal, Problem};
-pub use recipe::FOLDS;
+pub use queue::Progress;
+pub use recipe::{FOLDS, MANY_ROWS};
 pub use splits::{Rows, Split};
 
-use crate::Network;
 use crate::encoder::Layout;
+use crate::{Loss, Network};
 
 type Result<T> = std::result::Result<T, EnsembleError>;
 
@@ -60,13 +65,21 @@ impl Ensemble {
         &self.networks
     }
 
-    /// The members' mean prediction, on this thread: rows × classes of probabilities, or rows × targets.
+    /// The loss that all the networks were trained on, which says how logits become predictions.
+    pub fn loss(&self) -> Loss {
+        self.members[0].plan.architecture.loss
+    }
+
+    /// Rows × classes of probabilities, or rows × targets, on this thread: the [link](Self::link) of the sum of each
+    /// network's logits times its member's weight.
     pub fn predict(&self, x: ArrayView2<f32>) -> Result<Array2<f64>> {
-        let mut sum = Array2::zeros((x.nrows(), self.goal.outputs()));
-        for network in &self.networks {
-            sum += &self.goal.predict(network, x)?;
-        }
-        Ok(sum / self.networks.len() as f64)
+        let weights = self.members.iter().map(|member| member.weight);
+        self.link(logits::weighted_sum(self.goal, weights.zip(&self.networks), x)?.view())
+    }
+
+    /// The predictions for these logits, rows × units.
+    pub fn link(&self, logits: ArrayView2<f64>) -> Result<Array2<f64>> {
+        logits::link(self.goal, self.loss(), logits)
     }
 
     pub fn tensors(&self) -> Tensors<'_> {
@@ -94,9 +107,11 @@ impl Ensemble {
         )?;
 
         self.networks.clear();
-        for (index, Member { plan: Plan { architecture, .. }, .. }) in self.members.iter().enumerate() {
+        for (index, Member { plan: Plan { architecture, .. }, weight, .. }) in self.members.iter().enumerate() {
             require(architecture.inputs == layout.width(), "a network's inputs do not suit the columns")?;
             require(goal.is_served_by(architecture), "a network's outputs do not suit the target")?;
+            require(architecture.loss == self.loss(), "the networks differ in their loss")?;
+            require(weight.is_finite() && *weight >= 0.0, "a member's weight is negative, or not finite")?;
             let mut network = Network::zeros(architecture.clone())?;
             for role in network.tensors().map(|(role, _)| role).collect::<Vec<_>>() {
                 let name = tensor_name(index, role);

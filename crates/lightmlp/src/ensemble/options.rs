@@ -11,6 +11,7 @@ use crate::{Activation, Start};
 #[serde(default)]
 pub struct Options {
     pub recipe: Recipe,
+    pub effort: Effort,
     pub hidden: Option<Vec<usize>>,
     pub activation: Option<Activation>,
     pub loss: Option<LossKind>,
@@ -37,6 +38,16 @@ pub enum Recipe {
     Plain,
 }
 
+/// How much time the automatic recipe spends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effort {
+    Quick,
+    #[default]
+    Normal,
+    Best,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum LossKind {
@@ -57,6 +68,10 @@ pub enum OptimizerKind {
     Adam,
     AdamW,
     Lbfgs,
+    /// Levenberg–Marquardt.
+    Lm,
+    /// Levenberg–Marquardt with Bayesian regularisation.
+    Bayes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,8 +85,14 @@ pub enum BatchSize {
 impl Options {
     pub const MOST_MEMBERS: usize = 100;
 
-    pub fn members(&self) -> usize {
-        self.members.unwrap_or(self.recipe.members())
+    /// How many networks are trained on a table of this many rows.
+    pub fn members(&self, rows: usize) -> usize {
+        self.members.unwrap_or_else(|| self.variants(rows).len() * self.members_per_variant(rows))
+    }
+
+    /// Whether the automatic recipe has a free hand, and so may choose a linear model.
+    pub fn is_untouched(&self) -> bool {
+        *self == Self { effort: self.effort, ..Self::default() }
     }
 
     /// Whether members want validation rows, to go back in the end to the epoch that did best on them.
@@ -82,12 +103,23 @@ impl Options {
     /// Refuses what would be wrong on any table.
     pub fn check(&self) -> Result<()> {
         let refuse = |problem: String| Err(EnsembleError::Setting(problem));
-        if !(1..=Self::MOST_MEMBERS).contains(&self.members()) {
+        if self.members.is_some_and(|members| !(1..=Self::MOST_MEMBERS).contains(&members)) {
             return refuse(format!("the number of members must be from 1 to {}", Self::MOST_MEMBERS));
         }
         let sets_steps = self.learning_rate.is_some() || matches!(self.batch_size, Some(BatchSize::Rows(_)));
-        if self.optimizer == Some(OptimizerKind::Lbfgs) && sets_steps {
-            return refuse("L-BFGS finds its own steps on all rows, so it takes no learning rate or batch size".into());
+        let finds_steps =
+            matches!(self.optimizer, Some(OptimizerKind::Lbfgs | OptimizerKind::Lm | OptimizerKind::Bayes));
+        if finds_steps && sets_steps {
+            return refuse(
+                "L-BFGS and Levenberg–Marquardt find their own steps on all rows, and take no learning rate or batch size"
+                    .into(),
+            );
+        }
+        if self.optimizer == Some(OptimizerKind::Bayes) && self.weight_decay.is_some() {
+            return refuse("bayes estimates the weight decay itself; to give one, use the optimizer lm".into());
+        }
+        if self.recipe == Recipe::Plain && self.effort != Effort::Normal {
+            return refuse("effort is for the recipe auto; the recipe plain is always one network".into());
         }
         let smallest = Problem {
             x: ndarray::Array2::zeros((1, 1)),
@@ -96,13 +128,13 @@ impl Options {
             layout: Layout { numbers: 1, ..Layout::default() },
             goal: if self.loss == Some(LossKind::CrossEntropy) { Goal::Classes(2) } else { Goal::Values(1) },
         };
-        let plan = Plan::new(&smallest, &super::Split::at(1, 2), self, 0)?;
+        let plan = &Plan::all(&smallest, &[super::Split::at(1, 2)], self, 0)?[0];
         if let Start::Normal { scale } | Start::QuietOutput { scale, .. } = plan.start
             && !(scale.is_finite() && scale >= 0.0)
         {
             return refuse(format!("the scale of the starting weights must be zero or more, but it is {scale}"));
         }
-        plan.architecture.parameters()?;
+        plan.training.optimizer.check_size(plan.architecture.parameters()?)?;
         Ok(plan.training.check()?)
     }
 }

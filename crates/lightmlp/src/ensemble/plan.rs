@@ -1,10 +1,19 @@
 //! One member's architecture and training: the recipe's, with the options laid over it.
 
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
+use super::recipe::{MANY_ROWS, Variant};
+use super::whitening::Whitening;
 use super::{BatchSize, EnsembleError, Goal, LossKind, OptimizerKind, Options, Problem, Recipe, Result, Split};
 use crate::train::{Decay, EarlyStopping, Optimizer, RateFactors, Training};
 use crate::{Architecture, Loss, Start};
+
+/// However few the rows or large the batches, the automatic recipe takes this many steps.
+const LEAST_STEPS: usize = 300;
+/// On a large table an epoch is thousands of steps, and its validation loss is steady enough to stop on.
+const WHEN_EPOCHS_NO_LONGER_PAY: EarlyStopping = EarlyStopping { patience: 2, min_delta: 1e-5 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -12,11 +21,41 @@ pub struct Plan {
     pub start: Start,
     /// Its seed also draws the starting weights.
     pub training: Training,
+    /// Whether it trains with whitened copies of the numbers, which are then folded into its first layer.
+    pub whitened: bool,
+    /// Members of one variant, numbered from 0, count alike in the blend.
+    pub variant: usize,
 }
 
 impl Plan {
-    pub(super) fn new(problem: &Problem, split: &Split, options: &Options, seed: u64) -> Result<Self> {
-        let Self { mut architecture, mut start, mut training } = options.recipe.plan(problem);
+    /// A plan for each member. They take the `splits` in turn.
+    pub fn all(problem: &Problem, splits: &[Split], options: &Options, seed: u64) -> Result<Vec<Self>> {
+        let rows = problem.x.nrows();
+        let (members, per_variant) = (options.members(rows), options.members_per_variant(rows));
+        let mut variants = options.variants(rows);
+        // Only held-out rows can tell whether a linear model is any good.
+        let has_validation = splits.iter().any(|split| !split.held_out.is_empty());
+        variants.retain(|variant| has_validation || !matches!(variant, Variant::Linear { .. }));
+        variants.truncate((members / per_variant).max(1));
+
+        let mut seeds = ChaCha8Rng::seed_from_u64(seed);
+        seeds.set_stream(1);
+        let plan = |(member, split): (usize, &Split)| {
+            let index = member / per_variant % variants.len();
+            let mut plan = variants[index].plan(problem, index, split.train.len(), options);
+            // Seeds of 32 bits survive any reader of JSON.
+            plan.training.seed = seeds.random::<u32>().into();
+            if matches!(variants[index], Variant::Linear { .. }) {
+                Ok(plan)
+            } else {
+                plan.with(options, problem, split)
+            }
+        };
+        (0..members).zip(splits.iter().cycle()).map(plan).collect()
+    }
+
+    fn with(self, options: &Options, problem: &Problem, split: &Split) -> Result<Self> {
+        let Self { mut architecture, mut start, mut training, .. } = self;
         set(&mut architecture.hidden, options.hidden.clone());
         set(&mut architecture.activation, options.activation);
         set(&mut architecture.loss, options.loss.map(|kind| loss(kind, problem.goal)).transpose()?);
@@ -39,26 +78,40 @@ impl Plan {
             Some(BatchSize::Rows(rows)) => training.batch_size = Some(rows),
             None => {}
         }
-        training.epochs = options.epochs.unwrap_or(options.recipe.epochs(training.steps_per_epoch(split.train.len())));
+        let is_auto = options.recipe == Recipe::Auto;
+        let least_epochs = if is_auto { LEAST_STEPS.div_ceil(training.steps_per_epoch(split.train.len())) } else { 0 };
+        training.epochs = options.epochs.unwrap_or(training.epochs.max(least_epochs));
         // Without validation rows there is no best epoch, and training goes on to the last.
-        training.early_stopping = (options.keeps_best_epoch() && !split.held_out.is_empty())
-            .then_some(EarlyStopping { patience: options.patience.unwrap_or(training.epochs), min_delta: 0.0 });
-        training.seed = seed;
-        Ok(Self { architecture, start, training })
+        if options.keeps_best_epoch() && !split.held_out.is_empty() {
+            let mut stopping = EarlyStopping { patience: options.patience.unwrap_or(training.epochs), min_delta: 0.0 };
+            let is_free = options.patience.is_none() && options.epochs.is_none();
+            if is_free && problem.x.nrows() >= MANY_ROWS && !training.optimizer.is_second_order() {
+                (stopping, training.cool_down) = (WHEN_EPOCHS_NO_LONGER_PAY, 2);
+            }
+            training.early_stopping = Some(stopping);
+        }
+        Ok(Self { architecture, start, training, ..self })
+    }
+
+    pub(super) fn architecture_in_training(&self) -> Architecture {
+        if self.whitened { Whitening::widen(&self.architecture) } else { self.architecture.clone() }
     }
 
     /// Roughly the bytes that training this member takes, and then storing it.
     pub(super) fn memory(&self, rows: usize) -> Result<u64> {
+        let parameters = self.architecture_in_training().parameters()?;
+        self.training.optimizer.check_size(parameters)?;
         // The weights, the best weights, a gradient, and a copy on the way to the file.
         let copies = 4 + match self.training.optimizer {
             Optimizer::Lbfgs { memory, .. } => 2 * memory as u64 + 2,
+            // The curvature and its factors, in `f64`.
+            Optimizer::LevenbergMarquardt { .. } => 8 * parameters as u64,
             _ => 2,
         };
-        let parameters = self.architecture.parameters()? as u64;
         let units = self.architecture.widths().iter().sum::<usize>() as u64;
         // A tile keeps each unit's value and slope for its rows.
         let tile_rows = self.training.batch_rows(rows).clamp(256, 1024) as u64;
-        Ok(size_of::<f32>() as u64 * (copies * parameters + 2 * tile_rows * units))
+        Ok(size_of::<f32>() as u64 * (copies * parameters as u64 + 2 * tile_rows * units))
     }
 }
 
@@ -95,10 +148,13 @@ fn change_optimizer(training: &mut Training, kind: OptimizerKind, options: &Opti
         OptimizerKind::Momentum => (Optimizer::MOMENTUM, 0.02),
         OptimizerKind::Nesterov => (Optimizer::NESTEROV, 0.02),
         OptimizerKind::Lbfgs => (Optimizer::LBFGS, 1.0),
+        OptimizerKind::Lm => (Optimizer::LEVENBERG_MARQUARDT, 1.0),
+        OptimizerKind::Bayes => (Optimizer::BAYESIAN, 1.0),
     };
     (training.optimizer, training.learning_rate, training.decay) = (optimizer, rate, Decay::Penalty);
     training.rate_factors = RateFactors::default();
-    training.weight_decay = if options.recipe == Recipe::Auto { 1e-4 } else { 0.0 };
+    let is_exact = matches!(optimizer, Optimizer::LevenbergMarquardt { .. });
+    training.weight_decay = if options.recipe == Recipe::Auto && !is_exact { 1e-4 } else { 0.0 };
     if optimizer.is_second_order() {
         (training.dropout, training.batch_size) = (0.0, None);
     }

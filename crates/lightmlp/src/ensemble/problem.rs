@@ -1,11 +1,11 @@
 //! What an ensemble learns from.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use serde::{Deserialize, Serialize};
 
 use super::Result;
 use crate::encoder::Layout;
-use crate::{Architecture, Loss, Network};
+use crate::{Architecture, Dataset, Loss};
 
 /// Encoded rows. Splits say which of them each member sees.
 #[derive(Clone, Debug)]
@@ -16,6 +16,14 @@ pub struct Problem {
     pub weights: Option<Vec<f32>>,
     pub layout: Layout,
     pub goal: Goal,
+}
+
+impl Problem {
+    /// These inputs and [targets](Goal::targets), with the rows' weights.
+    pub(super) fn dataset<'a>(&'a self, x: ArrayView2<'a, f32>, y: ArrayView2<'a, f32>) -> Result<Dataset<'a, f32>> {
+        let data = Dataset::new(x, y)?;
+        Ok(if let Some(weights) = &self.weights { data.weighted(weights)? } else { data })
+    }
 }
 
 /// What is predicted.
@@ -55,22 +63,9 @@ impl Goal {
         Array2::from_shape_fn((y.nrows(), classes), |(row, class)| f32::from(y[[row, 0]] as usize == class))
     }
 
-    /// One network's prediction, on this thread. Probabilities sum to 1 in `f64`.
-    pub fn predict(self, network: &Network, x: ArrayView2<f32>) -> Result<Array2<f64>> {
-        let units = network.predict_on(x, 1)?;
-        Ok(match self {
-            Self::Values(_) => units.mapv(f64::from),
-            Self::Classes(2) => Array2::from_shape_fn((x.nrows(), 2), |(row, class)| {
-                let second = f64::from(units[[row, 0]]);
-                if class == 1 { second } else { 1.0 - second }
-            }),
-            Self::Classes(_) => {
-                // Separate sigmoids can all be zero, and must still give shares.
-                let chances = units.mapv(|chance| f64::from(chance) + f64::MIN_POSITIVE);
-                let totals = chances.sum_axis(Axis(1)).insert_axis(Axis(1));
-                chances / totals
-            }
-        })
+    /// `y` as a network with this loss takes it.
+    pub fn targets(self, loss: Loss, y: CowArray<'_, f32, Ix2>) -> CowArray<'_, f32, Ix2> {
+        if loss == Loss::SquaredSigmoid && self.units() > 1 { self.one_hot(y.into_owned()).into() } else { y }
     }
 
     pub(super) fn is_served_by(self, Architecture { outputs, loss, .. }: &Architecture) -> bool {

@@ -1,75 +1,153 @@
-//! The defaults: what each member is when no option says otherwise.
+//! The defaults: what each member is when no option says otherwise. `docs/accuracy.md` says what each part is worth.
 
-use super::{Goal, Plan, Problem, Recipe};
+use super::whitening::Whitening;
+use super::{Effort, Goal, OptimizerKind, Options, Plan, Problem, Recipe};
 use crate::train::{Decay, Optimizer, RateFactors, Schedule, Training};
 use crate::{Activation, Architecture, Embedding, Start};
 
-/// Each member holds out one of this many folds.
+/// Each variant has a member for each of this many folds, which it holds out.
 pub const FOLDS: usize = 5;
+/// From this many rows on, a small share is enough to validate on, and each variant has one member.
+pub const MANY_ROWS: usize = 200_000;
+/// Up to this many rows, linear models can add to the blend.
+const FEW_ROWS: usize = 5000;
 
-impl Recipe {
-    pub(super) fn members(self) -> usize {
+/// A way to build and train a member. Tables differ in which suits them, and their mistakes partly cancel.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Variant {
+    Network(Shape),
+    /// Ridge or logistic regression.
+    Linear {
+        penalty: f64,
+    },
+    /// One textbook network.
+    Plain,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    hidden: &'static [usize],
+    activation: Activation,
+    /// The deviation of the waves' starting frequencies, or 0 for no waves.
+    frequency: f64,
+    dropout: f64,
+    decay: f64,
+    /// A factor on the length of training.
+    length: f64,
+}
+
+/// Gentle curves, as most tables have.
+const SMOOTH: Shape =
+    Shape { hidden: &[64, 64], activation: Activation::Silu, frequency: 0.3, dropout: 0.0, decay: 0.06, length: 1.0 };
+/// Steps and spikes in single columns, where trees do well.
+const JAGGED: Shape =
+    Shape { hidden: &[64, 64, 64], activation: Activation::Relu, frequency: 1.5, decay: 0.05, ..SMOOTH };
+/// Many columns that each say a little.
+const WIDE: Shape = Shape { hidden: &[256], activation: Activation::Relu, frequency: 0.0, dropout: 0.2, ..SMOOTH };
+
+impl Effort {
+    fn shapes(self) -> &'static [Shape] {
         match self {
-            Self::Auto => FOLDS,
-            Self::Plain => 1,
+            Self::Quick => &[Shape { length: 0.5, ..SMOOTH }],
+            Self::Normal | Self::Best => &[JAGGED, SMOOTH, WIDE],
         }
     }
+}
 
-    /// A member's plan, before the options have their say.
-    pub(super) fn plan(self, problem: &Problem) -> Plan {
-        match self {
-            Self::Auto => auto(problem),
-            Self::Plain => plain(problem),
+impl Options {
+    /// The variants for a table of this many rows. A user who shapes the network gets that one alone.
+    pub(super) fn variants(&self, rows: usize) -> Vec<Variant> {
+        if self.recipe == Recipe::Plain {
+            return vec![Variant::Plain];
         }
+        let shapes = self.effort.shapes().iter().copied().map(Variant::Network);
+        let linear = [0.3, 10.0].map(|penalty| Variant::Linear { penalty });
+        let linear = linear.into_iter().filter(|_| self.is_untouched() && rows <= FEW_ROWS);
+        let is_shaped = self.hidden.is_some() || self.optimizer.is_some();
+        shapes.chain(linear).take(if is_shaped { 1 } else { usize::MAX }).collect()
     }
 
-    /// The number of epochs, once the size of a batch is settled.
-    pub(super) fn epochs(self, steps_per_epoch: usize) -> usize {
+    /// How many members each variant has, unless their number is given.
+    pub(super) fn members_per_variant(&self, rows: usize) -> usize {
+        if self.recipe == Recipe::Plain || rows >= MANY_ROWS { 1 } else { FOLDS }
+    }
+}
+
+impl Variant {
+    /// A member's plan for training on this many rows, before the options have their say.
+    pub fn plan(self, problem: &Problem, variant: usize, rows: usize, options: &Options) -> Plan {
         match self {
-            Self::Auto => 1000_usize.div_ceil(steps_per_epoch).max(48),
-            Self::Plain => 200,
+            Self::Network(_) if matches!(options.optimizer, Some(OptimizerKind::Lm | OptimizerKind::Bayes)) => {
+                plain(problem, &[20], Activation::Tanh)
+            }
+            Self::Network(shape) => Plan { variant, ..network(problem, shape, rows) },
+            Self::Linear { penalty } => linear(problem, variant, penalty, 40),
+            Self::Plain => plain(problem, &[100], Activation::Relu),
         }
     }
 }
 
 /// After RealMLP (arXiv 2407.04491), with a smaller network and fewer epochs.
-fn auto(Problem { layout, goal, .. }: &Problem) -> Plan {
+fn network(Problem { layout, goal, .. }: &Problem, shape: Shape, rows: usize) -> Plan {
+    let has_waves = shape.frequency > 0.0;
     let embedding = Embedding {
-        numbers: layout.numbers,
-        flags: layout.flags,
-        levels: layout.levels.clone(),
-        waves: 8,
-        mixed: 3,
-        frequency: 0.1,
+        waves: if has_waves { 8 } else { 0 },
+        mixed: if has_waves { 3 } else { 0 },
+        frequency: shape.frequency,
         most_one_hot: 32,
         vector: 8,
         scaled: true,
+        ..Embedding::one_hot(layout.numbers, layout.flags, layout.levels.clone())
     };
     let training = Training {
         optimizer: Optimizer::Adam { beta1: 0.9, beta2: 0.95, epsilon: 1e-8 },
-        learning_rate: if matches!(goal, Goal::Classes(_)) { 0.06 } else { 0.12 },
+        learning_rate: if matches!(goal, Goal::Classes(_)) { 0.12 } else { 0.24 },
         schedule: Schedule::Cosine { warm_up: 0.05 },
-        rate_factors: RateFactors { by_fan_in: true, biases: 0.1, waves: 0.1, vectors: 1.0, scales: 6.0 },
-        batch_size: Some(128),
+        rate_factors: RateFactors { by_fan_in: true, biases: 0.1, waves: 0.1, vectors: 1.0, scales: 12.0 },
+        epochs: (300.0 * shape.length / (rows as f64).powf(0.25)).ceil() as usize,
+        batch_size: Some((1 << ((rows as f64).log2() / 2.0).round() as u32).clamp(32, 512)),
         whole_batches: true,
-        weight_decay: 0.02,
+        weight_decay: shape.decay,
         decay: Decay::Decoupled,
-        dropout: 0.1,
+        dropout: shape.dropout,
         fade: true,
         ..Training::default()
     };
-    let widths = [layout.width(), 128, 128, goal.units()];
-    let architecture = Architecture::new(&widths, Activation::Relu, goal.usual_loss()).embedded(embedding);
-    Plan { architecture, start: Start::QuietOutput { scale: 1.4, biases: 0.3 }, training }
+    let widths = [&[layout.width()], shape.hidden, &[goal.units()]].concat();
+    Plan {
+        architecture: Architecture::new(&widths, shape.activation, goal.usual_loss()).embedded(embedding),
+        start: Start::QuietOutput { scale: 1.4, biases: 0.3 },
+        training,
+        whitened: Whitening::suits(layout.numbers),
+        variant: 0,
+    }
 }
 
-/// One textbook network.
-fn plain(Problem { layout, goal, .. }: &Problem) -> Plan {
-    let mut architecture = Architecture::new(&[layout.width(), 100, goal.units()], Activation::Relu, goal.usual_loss());
+/// A network with nothing added.
+fn plain(Problem { layout, goal, .. }: &Problem, hidden: &[usize], activation: Activation) -> Plan {
+    let widths = [&[layout.width()], hidden, &[goal.units()]].concat();
+    let mut architecture = Architecture::new(&widths, activation, goal.usual_loss());
     if !layout.levels.is_empty() {
         // With more levels than this, one-hot columns would make the time grow as rows × levels.
         let one_hot = Embedding::one_hot(layout.numbers, layout.flags, layout.levels.clone());
         architecture = architecture.embedded(Embedding { most_one_hot: 256, vector: 16, ..one_hot });
     }
-    Plan { architecture, start: Start::Glorot, training: Training::default() }
+    Plan { architecture, start: Start::Glorot, training: Training::default(), whitened: false, variant: 0 }
+}
+
+/// Ridge or logistic regression, by L-BFGS.
+pub(super) fn linear(Problem { layout, goal, .. }: &Problem, variant: usize, penalty: f64, iterations: usize) -> Plan {
+    let one_hot = Embedding::one_hot(layout.numbers, layout.flags, layout.levels.clone());
+    // A vector per level, then a linear layer, is still linear, and costs nothing for each further level.
+    let embedding = Embedding { most_one_hot: 64, vector: goal.units().min(16), ..one_hot };
+    let widths = [layout.width(), goal.units()];
+    let training = Training {
+        optimizer: Optimizer::Lbfgs { memory: 10, tolerance: 1e-6 },
+        epochs: iterations,
+        weight_decay: penalty,
+        decay: Decay::PenaltyPerRow,
+        ..Training::default()
+    };
+    let architecture = Architecture::new(&widths, Activation::Identity, goal.usual_loss()).embedded(embedding);
+    Plan { architecture, start: Start::Normal { scale: 0.1 }, training, whitened: false, variant }
 }

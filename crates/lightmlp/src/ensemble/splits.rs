@@ -1,8 +1,8 @@
 //! Which rows each member trains on, and which it is judged on.
 
+use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
 
 /// One member's rows, each list in ascending order. With none held out it trains to its last epoch.
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -31,17 +31,10 @@ pub struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    /// One split per member, each holding out one of `folds` folds. The rows are dealt afresh when the folds run out.
-    pub fn folds(&self, folds: usize, members: usize, seed: u64) -> Vec<Split> {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut fold_of = Vec::new();
-        let split = |member| {
-            if member % folds == 0 {
-                fold_of = self.deal(&vec![1.0; folds], rng.random());
-            }
-            self.holding_out(|group| fold_of[group] == member % folds)
-        };
-        (0..members).map(split).collect()
+    /// A split for each of `folds` folds, which it holds out.
+    pub fn folds(&self, folds: usize, seed: u64) -> Vec<Split> {
+        let fold_of = self.deal(&vec![1.0; folds], seed);
+        (0..folds).map(|fold| self.holding_out(|group| fold_of[group] == fold)).collect()
     }
 
     /// Holds out about `fraction` of the rows: the latest if they have times, else a random choice.
@@ -115,21 +108,20 @@ mod tests {
     #[test]
     fn folds_hold_out_every_row_once_with_its_share_of_each_class() {
         let classes: Vec<usize> = (0..100).map(|row| usize::from(row % 10 == 3)).collect();
-        let splits = Rows { count: 100, classes: Some(&classes), ..Rows::default() }.folds(5, 6, 1);
-        let mut held: Vec<usize> = splits[..5].iter().flat_map(|split| split.held_out.clone()).collect();
+        let splits = Rows { count: 100, classes: Some(&classes), ..Rows::default() }.folds(5, 1);
+        let mut held: Vec<usize> = splits.iter().flat_map(|split| split.held_out.clone()).collect();
         held.sort_unstable();
         assert_eq!(held, Vec::from_iter(0..100));
         for split in &splits {
             assert_eq!((split.train.len(), split.held_out.iter().map(|&row| classes[row]).sum()), (80, 2));
         }
-        assert_ne!(splits[5], splits[0]);
     }
 
     #[test]
     fn a_group_stays_on_one_side() {
         let groups: Vec<usize> = (0..200).map(|row| row * row % 37).collect();
         let rows = Rows { count: 200, groups: Some(&groups), ..Rows::default() };
-        for split in rows.folds(5, 5, 0).into_iter().chain([rows.hold_out(0.2, 0)]) {
+        for split in rows.folds(5, 0).into_iter().chain([rows.hold_out(0.2, 0)]) {
             assert!((30..=50).contains(&split.held_out.len()), "{}", split.held_out.len());
             assert!(split.held_out.iter().all(|&held| split.train.iter().all(|&row| groups[row] != groups[held])));
         }
@@ -138,7 +130,7 @@ mod tests {
     #[test]
     fn a_class_of_one_row_is_always_trained_on() {
         let classes: Vec<usize> = (0..30).map(|row| if row == 7 { 2 } else { row % 2 }).collect();
-        let splits = Rows { count: 30, classes: Some(&classes), ..Rows::default() }.folds(5, 5, 0);
+        let splits = Rows { count: 30, classes: Some(&classes), ..Rows::default() }.folds(5, 0);
         assert!(splits.iter().all(|split| split.train.contains(&7) && !split.held_out.is_empty()));
     }
 

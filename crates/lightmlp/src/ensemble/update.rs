@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::{Ensemble, Problem, Result};
+use crate::Network;
 use crate::threads::{self, Team};
 use crate::train::{Schedule, Trainer, Training};
-use crate::{Dataset, Network};
 
 impl Ensemble {
     /// Each pass warms up and cools down again, so the networks are fit to use after it and no optimiser state is kept.
@@ -19,16 +19,13 @@ impl Ensemble {
     ) -> Result<()> {
         let share = problem.x.nrows() as f64 / (seen + problem.x.nrows()) as f64;
         let pass = |network: &mut Network, training: &Training| -> Result<()> {
-            let needs_one_hot = network.architecture().targets() != problem.y.ncols();
-            let one_hot = needs_one_hot.then(|| problem.goal.one_hot(problem.y.clone()));
-            let mut data = Dataset::new(problem.x.view(), one_hot.as_ref().unwrap_or(&problem.y).view())?;
-            if let Some(weights) = &problem.weights {
-                data = data.weighted(weights)?;
-            }
+            let y = problem.goal.targets(network.architecture().loss, problem.y.view().into());
+            let data = problem.dataset(problem.x.view(), y.view())?;
+            let is_solved = training.optimizer.is_second_order();
             let training = Training {
                 learning_rate: training.learning_rate * share.sqrt(),
                 schedule: Schedule::Linear { warm_up: 0.2 },
-                epochs: 1,
+                epochs: if is_solved { training.epochs } else { 1 },
                 whole_batches: false,
                 early_stopping: None,
                 seed: training.seed.wrapping_add(seen as u64),
@@ -37,7 +34,10 @@ impl Ensemble {
             };
             let mut trainer = Trainer::new(network.clone(), training)?;
             trainer.fit(&data, None, |_| go_on())?;
-            *network = trainer.into_network();
+            // An optimiser that solves for the new rows alone has no rate to shrink, so it goes their share of the way.
+            let way = if is_solved { share as f32 } else { 1.0 };
+            let values = network.values.iter_mut().zip(trainer.network().values.iter());
+            values.for_each(|(old, new)| *old += way * (new - *old));
             Ok(())
         };
         let members = self.networks.iter_mut().zip(&self.members);

@@ -4,11 +4,13 @@ use ndarray::{Array2, Axis};
 
 use super::{ClassWeights, Method, ModelError, Note, Result, ScoredOn, Settings, copies, revealing_features};
 use crate::encoder::{self, Encoder, Prepared, Target, Task};
-use crate::ensemble::{FOLDS, Goal, LossKind, Problem, Rows, Split};
+use crate::ensemble::{FOLDS, Goal, LossKind, MANY_ROWS, Problem, Rows, Split};
 use crate::table::{Cell, Table};
 
 /// With fewer rows, a validation set says too little to be worth its rows, unless it is asked for.
 const LEAST_ROWS_TO_VALIDATE: usize = 20;
+/// The share held out of a table with many rows.
+const ENOUGH_TO_VALIDATE: f64 = 0.08;
 
 /// The training rows, followed by those of the validation table if there is one.
 #[derive(Clone, Debug)]
@@ -21,7 +23,7 @@ pub(super) struct Data {
     /// The rows' own weights. Those in `problem` have the class weights multiplied in.
     pub weights: Option<Vec<f32>>,
     pub training_rows: usize,
-    /// One per member.
+    /// One, or one per fold.
     pub splits: Vec<Split>,
     pub scored_on: ScoredOn,
     pub notes: Vec<Note>,
@@ -50,7 +52,7 @@ impl Data {
             None => split(&prepared, settings, &mut notes),
             Some(table) => {
                 append(&mut prepared, table, settings, threads, &mut notes)?;
-                (vec![Split::at(training_rows, prepared.x.nrows()); members(settings)], ScoredOn::ValidationSet)
+                (vec![Split::at(training_rows, prepared.x.nrows())], ScoredOn::ValidationSet)
             }
         };
         let Prepared { encoder, target, x, answers, weights, .. } = prepared;
@@ -153,24 +155,19 @@ pub(super) fn own_weights(table: &Table, settings: &Settings, rows: &[usize]) ->
     Ok(name.map(|name| encoder::weights(table, name, rows)).transpose()?)
 }
 
-fn members(settings: &Settings) -> usize {
-    match &settings.method {
-        Method::Mlp(options) => options.members(),
-        _ => 1,
-    }
-}
-
 fn split(prepared: &Prepared, settings: &Settings, notes: &mut Vec<Note>) -> (Vec<Split>, ScoredOn) {
-    let (count, members) = (prepared.x.nrows(), members(settings));
+    let count = prepared.x.nrows();
+    // A model without members is fitted once per fold for its scores, and then on every row.
+    let members = if let Method::Mlp(options) = &settings.method { options.members(count) } else { FOLDS };
     let classes: Option<Vec<_>> = (prepared.target.task() == Task::Classification)
         .then(|| prepared.answers.y.iter().map(|&class| class as usize).collect());
     let groups: Option<Vec<_>> = prepared.groups.as_ref().map(|groups| groups.iter().map(|&g| g as usize).collect());
     let rows = Rows { count, classes: classes.as_deref(), groups: groups.as_deref(), times: prepared.times.as_deref() };
 
-    let every_row = || (vec![Split::at(count, count); members], ScoredOn::Training);
+    let every_row = || (vec![Split::at(count, count)], ScoredOn::Training);
     let hold_out = |share| {
         let scored_on = if rows.times.is_some() { ScoredOn::Latest } else { ScoredOn::HeldOut };
-        (vec![rows.hold_out(share, settings.seed); members], scored_on)
+        (vec![rows.hold_out(share, settings.seed)], scored_on)
     };
     let is_wanted = !matches!(&settings.method, Method::Mlp(options) if !options.keeps_best_epoch());
     let (splits, scored_on) = match settings.validation {
@@ -179,12 +176,9 @@ fn split(prepared: &Prepared, settings: &Settings, notes: &mut Vec<Note>) -> (Ve
         None if !is_wanted && rows.groups.is_none() && rows.times.is_none() => return every_row(),
         None if count < LEAST_ROWS_TO_VALIDATE => every_row(),
         None if rows.times.is_some() => hold_out(1.0 / FOLDS as f64),
-        // A model without members is fitted once per fold for its scores, and then on every row.
-        None if !matches!(settings.method, Method::Mlp(_)) => {
-            (rows.folds(FOLDS, FOLDS, settings.seed), ScoredOn::OutOfFold)
-        }
+        None if count >= MANY_ROWS && matches!(settings.method, Method::Mlp(_)) => hold_out(ENOUGH_TO_VALIDATE),
         None if members == 1 => hold_out(1.0 / FOLDS as f64),
-        None => (rows.folds(FOLDS, members, settings.seed), ScoredOn::OutOfFold),
+        None => (rows.folds(FOLDS, settings.seed).into_iter().take(members).collect(), ScoredOn::OutOfFold),
     };
 
     // A part with no rows, or only rows of no weight, can neither be learned from nor judged.

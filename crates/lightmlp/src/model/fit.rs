@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::data::Data;
 use super::{Description, Method, Model, ModelError, Note, Predictor, Result, ScoredOn, Settings, Summary};
 use crate::encoder::{Encoder, Target, Task};
-use crate::ensemble::{HeldOut, MemberState, Members, Progress, linear_baseline};
+use crate::ensemble::{HeldOut, MemberState, Members, Plan, Progress, Recipe, linear_baseline};
 use crate::table::Table;
 
 /// Training, between reading the table and having a [`Model`].
@@ -38,7 +38,10 @@ impl Fit {
         let threads = crate::threads::or_all(threads);
         let data = Data::new(table, validation, settings, threads)?;
         let members = match &settings.method {
-            Method::Mlp(options) => Members::new(&data.problem, &data.splits, options, settings.seed)?,
+            Method::Mlp(options) => {
+                let plans = Plan::all(&data.problem, &data.splits, options, settings.seed)?;
+                Members::new(&data.problem, &data.splits, plans)?
+            }
             Method::Perceptron { .. } if data.target.task() == Task::Regression => {
                 return Err(ModelError::Setting(
                     "a perceptron predicts classes; for numbers use --model linear".into(),
@@ -107,18 +110,23 @@ impl Fit {
     /// Trains whatever is left, and scores the model beside its baselines.
     pub fn finish(mut self) -> Result<Model> {
         self.run(|_| ControlFlow::Continue(()))?;
-        let Self { data, settings, members, threads } = self;
+        let Self { mut data, settings, members, threads } = self;
         let (problem, splits, seed) = (&data.problem, &data.splits, settings.seed);
-        let (predictor, held_out, linear) = match settings.method {
-            Method::Mlp(_) => {
-                let (ensemble, held_out) = members.finish(problem, splits, threads)?;
-                (Predictor::Mlp(ensemble), held_out, Some(linear_baseline(problem, splits, threads)?))
+        let (predictor, held_out, linear) = match &settings.method {
+            Method::Mlp(options) => {
+                let mut fitted = members.finish(problem, splits, options.recipe == Recipe::Auto, threads)?;
+                let baseline = linear_baseline(problem, splits, threads)?;
+                if options.is_untouched() {
+                    fitted = data.straighten(&fitted.1, &baseline, threads)?.unwrap_or(fitted);
+                }
+                (Predictor::Mlp(fitted.0), fitted.1, Some(baseline))
             }
-            Method::Perceptron { epochs } => solve(&data, |rows| Predictor::perceptron(problem, rows, epochs, seed))?,
-            Method::Linear { basis, ridge } => {
+            &Method::Perceptron { epochs } => solve(&data, |rows| Predictor::perceptron(problem, rows, epochs, seed))?,
+            &Method::Linear { basis, ridge } => {
                 solve(&data, |rows| Predictor::linear(problem, rows, basis, ridge, seed))?
             }
         };
+        let intervals = data.intervals(&held_out);
         let summary = Summary {
             rows: data.training_rows,
             notes: data.notes.clone(),
@@ -128,7 +136,7 @@ impl Fit {
             linear: linear.map(|linear| data.score(linear, true)),
             scores: data.score(held_out, predictor.gives_probabilities()),
         };
-        Ok(Model(Description { encoder: data.encoder, target: data.target, settings, summary, predictor }))
+        Ok(Model(Description { encoder: data.encoder, target: data.target, settings, summary, predictor, intervals }))
     }
 
     fn fingerprint(&self) -> u64 {
@@ -146,7 +154,7 @@ const ODD_MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 /// Fits a model without members once per split, for its scores. After folds it is fitted again on every row.
 fn solve(data: &Data, fit: impl Fn(&[usize]) -> Result<Predictor>) -> Result<(Predictor, HeldOut, Option<HeldOut>)> {
     let fits = data.splits.iter().map(|split| fit(&split.train)).collect::<Result<Vec<_>>>()?;
-    let held_out = HeldOut::gather(&data.problem, &data.splits, 1, |member, x| fits[member].predict(x))?;
+    let held_out = HeldOut::gather(&data.problem, &data.splits, 1, |split, x| fits[split].predict(x))?;
     let last = match data.scored_on {
         ScoredOn::OutOfFold => fit(&Vec::from_iter(0..data.training_rows))?,
         _ => fits[0].clone(),

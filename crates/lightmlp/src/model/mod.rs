@@ -21,11 +21,13 @@ mod copies;
 mod data;
 mod error;
 mod fit;
+mod interval;
 mod leak;
 mod predict;
 mod predictor;
 mod scoring;
 mod settings;
+mod straight;
 mod summary;
 mod update;
 
@@ -35,6 +37,7 @@ use serde::{Deserialize, Serialize};
 
 pub use error::ModelError;
 pub use fit::{Checkpoint, Fit};
+pub use interval::Reach;
 pub use leak::revealing_features;
 pub use predict::{Evaluation, Predictions};
 pub use predictor::Predictor;
@@ -46,6 +49,7 @@ use crate::encoder::{Encoder, Target};
 use crate::ensemble::{Ensemble, Tensors};
 use crate::table::Table;
 use crate::threads;
+use interval::Residuals;
 
 type Result<T> = std::result::Result<T, ModelError>;
 
@@ -61,6 +65,8 @@ pub struct Description {
     settings: Settings,
     summary: Summary,
     predictor: Predictor,
+    /// One for each target that is a number, if any rows were held out.
+    intervals: Vec<Residuals>,
 }
 
 impl Model {
@@ -73,10 +79,13 @@ impl Model {
 
     /// Puts a stored model together again, and checks that its parts fit each other.
     pub fn restore(mut description: Description, tensors: Tensors) -> Result<Self> {
-        let Description { encoder, target, predictor, .. } = &mut description;
+        let Description { encoder, target, predictor, intervals, .. } = &mut description;
         encoder.check()?;
         target.check()?;
         predictor.restore(tensors, &encoder.layout(), data::goal(target))?;
+        if ![0, target.outputs()].contains(&intervals.len()) || !intervals.iter().all(Residuals::is_sound) {
+            return Err(ModelError::Unsound("its residuals for intervals are out of order".into()));
+        }
         Ok(Self(description))
     }
 

@@ -52,6 +52,8 @@ pub enum Note {
     UnknownLabels(usize),
     /// A column that predicts the target almost perfectly by itself.
     GivesTargetAway(String),
+    /// A linear model has replaced the networks.
+    Straight,
 }
 
 impl fmt::Display for ScoredOn {
@@ -87,6 +89,10 @@ impl fmt::Display for Note {
             Self::UnknownLabels(rows) => {
                 write!(f, "left out {rows} of the validation rows, since no training row has their label")
             }
+            Self::Straight => f.write_str(
+                "the target is linear in the columns, so the model is a straight line, \
+                 which also holds beyond the training rows",
+            ),
             Self::GivesTargetAway(column) => write!(
                 f,
                 "column {column:?} gives the target away by itself; \

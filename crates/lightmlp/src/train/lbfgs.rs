@@ -4,36 +4,14 @@ use std::collections::VecDeque;
 
 use lightmlp_kernels::{Aligned, Kernels, Real};
 
-use crate::{
-    engine::Backpropagation,
-    network::{Dataset, Network, Role},
-};
+use super::objective::Objective;
+use crate::network::Network;
 
 /// Wolfe's conditions: a step must lower the objective by this share of what the slope promises,
 const DECREASE: f64 = 1e-4;
 /// and must leave no more than this share of the slope.
 const CURVATURE: f64 = 0.9;
 const MOST_TRIALS: usize = 30;
-
-/// The loss on all rows plus `½·penalty·‖W‖²`.
-pub(super) struct Objective<'a, T: Real> {
-    pub engine: &'a mut Backpropagation<T>,
-    pub data: &'a Dataset<'a, T>,
-    pub penalty: f64,
-}
-
-impl<T: Real> Objective<'_, T> {
-    fn evaluate(&mut self, network: &Network<T>, gradient: &mut [T]) -> f64 {
-        let loss = self.engine.gradient(network, self.data, gradient);
-        if self.penalty == 0.0 {
-            return loss;
-        }
-        for place in network.layout.tensors.iter().filter(|place| !matches!(place.role, Role::Biases(_))) {
-            network.kernels.add_scaled(&mut gradient[place.span()], self.penalty, network.piece(place));
-        }
-        loss + 0.5 * self.penalty * network.weight_norm().powi(2)
-    }
-}
 
 /// A step that was taken, and the change of gradient along it.
 pub(super) struct Pair<T> {

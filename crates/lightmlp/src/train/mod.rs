@@ -2,6 +2,8 @@
 
 mod descent;
 mod lbfgs;
+mod marquardt;
+mod objective;
 mod progress;
 mod schedule;
 mod settings;
@@ -21,7 +23,9 @@ use crate::{
     network::{Dataset, Network, NetworkError, error::require},
 };
 use descent::{Descent, Step};
-use lbfgs::{Lbfgs, Objective};
+use lbfgs::Lbfgs;
+use marquardt::Marquardt;
+use objective::Objective;
 
 /// Forward multiply-adds between two calls of an observer: about ten milliseconds of training.
 const WORK_PER_REPORT: usize = 300_000_000;
@@ -29,6 +33,7 @@ const WORK_PER_REPORT: usize = 300_000_000;
 enum Solver<T> {
     Descent(Descent<T>),
     Lbfgs(Lbfgs<T>),
+    Marquardt(Marquardt<T>),
 }
 
 /// Training in progress: a value that can be stepped, stopped, stored and resumed.
@@ -59,8 +64,12 @@ impl<T: Real> Network<T> {
 impl<T: Real> Trainer<T> {
     pub fn new(network: Network<T>, training: Training) -> Result<Self, NetworkError> {
         training.check()?;
+        training.optimizer.check_size(network.parameter_count())?;
         let solver = match training.optimizer {
             Optimizer::Lbfgs { memory, tolerance } => Solver::Lbfgs(Lbfgs::new(&network, memory, tolerance)),
+            Optimizer::LevenbergMarquardt { bayesian, tolerance } => {
+                Solver::Marquardt(Marquardt::new(&network, bayesian, tolerance))
+            }
             optimizer => Solver::Descent(Descent::new(&network, optimizer)),
         };
         let (progress, order) = (Progress::default(), Vec::new());
@@ -110,7 +119,7 @@ impl<T: Real> Trainer<T> {
     pub fn evaluations(&self) -> u64 {
         match &self.solver {
             Solver::Lbfgs(lbfgs) => lbfgs.evaluations as u64,
-            Solver::Descent(_) => self.progress.step,
+            _ => self.progress.step,
         }
     }
 
@@ -179,7 +188,8 @@ impl<T: Real> Trainer<T> {
         let flush = FlushSubnormals::start();
         for rows in order.chunks(batch).take(per_epoch).skip(self.progress.step_in_epoch).take(steps) {
             let number = self.progress.step as f64;
-            let rate = self.training.learning_rate * self.training.schedule.factor(number, total);
+            let rate =
+                self.training.learning_rate * self.training.schedule.factor(number, total) * self.warmth(per_epoch);
             let fade = if self.training.fade { schedule::fade(number, total) } else { 1.0 };
             let objective;
             (objective, converged) = self.step(data, rows, batch, rate, fade);
@@ -226,10 +236,16 @@ impl<T: Real> Trainer<T> {
         progress.step += 1;
         match &mut self.solver {
             Solver::Descent(descent) => (descent.step(network, engine, training, (data, rows), step), false),
-            Solver::Lbfgs(lbfgs) => {
-                lbfgs.iterate(network, Objective { engine, data, penalty: training.penalty(data.total_weight(rows)) })
-            }
+            Solver::Lbfgs(lbfgs) => lbfgs.iterate(network, Objective::new(engine, data, training)),
+            Solver::Marquardt(marquardt) => marquardt.iterate(network, Objective::new(engine, data, training)),
         }
+    }
+
+    /// A factor on the rate: 1, until it falls to 0 over the cool-down.
+    fn warmth(&self, steps_per_epoch: usize) -> f64 {
+        let Progress { epoch, step_in_epoch, cooling_since: Some(since), .. } = self.progress else { return 1.0 };
+        let epochs = epoch.saturating_sub(since) as f64 + step_in_epoch as f64 / steps_per_epoch as f64;
+        1.0 - epochs / self.training.cool_down as f64
     }
 
     /// Each epoch's order depends on the seed and the epoch alone, so a resumed trainer finds it again.
@@ -264,6 +280,9 @@ impl<T: Real> Trainer<T> {
         if progress.history.improved(stopping) {
             best.get_or_insert_with(|| network.clone()).values.copy_from_slice(&network.values);
         } else if progress.epoch.saturating_sub(progress.history.best_epoch.unwrap_or(0)) >= stopping.patience {
+            progress.cooling_since.get_or_insert(progress.epoch);
+        }
+        if progress.cooling_since.is_some_and(|since| progress.epoch.saturating_sub(since) >= training.cool_down) {
             progress.stop = Some(Stop::Patience);
         }
         if let Some(best) = best.take_if(|_| progress.stop.is_some()) {

@@ -59,6 +59,8 @@ pub struct Progress {
     pub step_in_epoch: usize,
     /// The sum, over those steps, of the objective times the batch's rows.
     pub running_loss: f64,
+    /// The epoch at which patience ran out, while the rate cools down.
+    pub cooling_since: Option<usize>,
     pub history: History,
     pub stop: Option<Stop>,
 }

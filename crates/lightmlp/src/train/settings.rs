@@ -16,6 +16,9 @@ pub enum Optimizer {
     /// L-BFGS on all rows, with a line search; an epoch is one iteration. It ends when no part of the gradient exceeds
     /// `tolerance`, or the loss no longer falls. It takes no learning rate, batch size or dropout.
     Lbfgs { memory: usize, tolerance: f64 },
+    /// Levenberg–Marquardt, for networks of up to [`Optimizer::MOST_FOR_MARQUARDT`] parameters; otherwise as L-BFGS.
+    /// If `bayesian`, it estimates the weight decay from the data and ignores any that is given.
+    LevenbergMarquardt { bayesian: bool, tolerance: f64 },
 }
 
 impl Optimizer {
@@ -24,6 +27,18 @@ impl Optimizer {
     pub const NESTEROV: Self = Self::Sgd { momentum: 0.9, nesterov: true };
     pub const ADAM: Self = Self::Adam { beta1: 0.9, beta2: 0.999, epsilon: 1e-8 };
     pub const LBFGS: Self = Self::Lbfgs { memory: 10, tolerance: 1e-6 };
+    pub const LEVENBERG_MARQUARDT: Self = Self::LevenbergMarquardt { bayesian: false, tolerance: 1e-10 };
+    pub const BAYESIAN: Self = Self::LevenbergMarquardt { bayesian: true, tolerance: 1e-10 };
+
+    /// Levenberg–Marquardt's memory grows with the square of the parameters, and its time with their cube.
+    pub const MOST_FOR_MARQUARDT: usize = 3000;
+
+    /// Refuses a network that is too large for it.
+    pub fn check_size(self, parameters: usize) -> Result<(), NetworkError> {
+        let fits = parameters <= Self::MOST_FOR_MARQUARDT || !matches!(self, Self::LevenbergMarquardt { .. });
+        let allowed = "at most 3,000 for Levenberg–Marquardt (use fewer hidden units, or L-BFGS or Adam)";
+        require(fits, "the number of parameters", allowed, parameters)
+    }
 
     /// Whether each step looks at all rows and finds its own length.
     pub fn is_second_order(self) -> bool {
@@ -89,6 +104,9 @@ pub struct Training {
     /// Fades weight decay and dropout to zero over the second half of training.
     pub fade: bool,
     pub early_stopping: Option<EarlyStopping>,
+    /// When patience runs out, goes on for this many epochs while the rate falls to zero. A high rate's noise may have
+    /// been all that kept the loss up.
+    pub cool_down: usize,
     /// Seeds the order of rows and the dropout masks.
     pub seed: u64,
     /// At most this many; 0 is all cores. The result does not depend on it, so it is not stored.
@@ -111,6 +129,7 @@ impl Default for Training {
             dropout: 0.0,
             fade: false,
             early_stopping: None,
+            cool_down: 0,
             seed: 0,
             threads: 0,
         }
@@ -141,11 +160,17 @@ impl Training {
                 positive("the memory of L-BFGS", memory as f64)?;
                 not_negative("the tolerance", tolerance)?;
             }
+            Optimizer::LevenbergMarquardt { tolerance, .. } => not_negative("the tolerance", tolerance)?,
         }
         if self.optimizer.is_second_order() {
-            require(self.dropout == 0.0, "dropout", "0 for an optimiser with a line search", self.dropout)?;
+            require(self.dropout == 0.0, "dropout", "0 for an optimiser that finds its own steps", self.dropout)?;
             let penalised = self.decay != Decay::Decoupled || self.weight_decay == 0.0;
-            require(penalised, "decoupled weight decay", "0 for an optimiser with a line search", self.weight_decay)?;
+            require(
+                penalised,
+                "decoupled weight decay",
+                "0 for an optimiser that finds its own steps",
+                self.weight_decay,
+            )?;
         }
         positive("the learning rate", self.learning_rate)?;
         self.schedule.check()?;

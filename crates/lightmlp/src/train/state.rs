@@ -24,6 +24,7 @@ impl<T: Real> Trainer<T> {
         let parts: Vec<&[T]> = match &self.solver {
             Solver::Descent(descent) => descent.blocks.iter().map(|block| &*block.values).collect(),
             Solver::Lbfgs(lbfgs) => lbfgs.pairs.iter().flat_map(|pair| [&*pair.step, &*pair.change]).collect(),
+            Solver::Marquardt(marquardt) => vec![&marquardt.memory],
         };
         State {
             network: self.network.clone(),
@@ -47,6 +48,10 @@ impl<T: Real> Trainer<T> {
                 expect(MEMORY, descent.blocks.iter().map(|block| block.values.len()).sum(), memory.len())?;
                 let values = descent.blocks.iter_mut().flat_map(|block| block.values.iter_mut());
                 values.zip(memory).for_each(|(to, from)| *to = from);
+            }
+            Solver::Marquardt(marquardt) => {
+                expect(MEMORY, marquardt.memory.len(), memory.len())?;
+                marquardt.memory.copy_from_slice(&memory);
             }
             Solver::Lbfgs(lbfgs) => {
                 expect(MEMORY, memory.len().next_multiple_of(2 * len), memory.len())?;

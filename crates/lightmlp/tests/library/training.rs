@@ -152,3 +152,21 @@ fn bad_shapes_and_settings_are_named() {
         "the learning rate must be positive, but it is NaN"
     );
 }
+
+#[test]
+fn when_patience_runs_out_the_rate_cools_down_and_the_loss_falls_further() {
+    let x = Array2::from_shape_fn((512, 1), |(row, _)| row as f32 / 256.0 - 1.0);
+    let y = x.mapv(|x| (3.0 * x).sin());
+    let data = Dataset::new(x.view(), y.view()).unwrap();
+    let run = |cool_down| {
+        let network = Network::new(Architecture::new(&[1, 16, 1], Activation::Tanh, Loss::Squared), Start::Glorot, 0);
+        let early_stopping = Some(EarlyStopping { patience: 2, min_delta: 0.0 });
+        let training =
+            Training { learning_rate: 0.1, batch_size: Some(8), early_stopping, cool_down, ..Training::default() };
+        finish(Trainer::new(network.unwrap(), training).unwrap(), &data).progress().clone()
+    };
+    let (abrupt, cooled) = (run(0), run(3));
+    assert_eq!((cooled.stop, cooled.epoch), (Some(Stop::Patience), abrupt.epoch + 3));
+    assert!(cooled.history.best_loss() < abrupt.history.best_loss(), "{cooled:?}");
+    assert_eq!(cooled.history.best_epoch, Some(cooled.epoch));
+}
