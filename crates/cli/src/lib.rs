@@ -3,6 +3,7 @@
 mod data;
 mod destination;
 mod evaluate;
+mod export;
 mod flags;
 mod interrupt;
 mod lab;
@@ -31,6 +32,8 @@ enum Command {
     Evaluate(evaluate::Flags),
     /// Describe a model: its columns, architecture, settings and scores
     Show(show::Flags),
+    /// Write a model as an ONNX graph, with its encoder and all its networks
+    Export(export::Flags),
     /// Write a toy table to try things on
     Data(data::Flags),
     /// Run the textbook's experiments, and write them up as an illustrated page
@@ -46,6 +49,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Ok(Command::Predict(flags)) => predict::run(&flags),
         Ok(Command::Evaluate(flags)) => evaluate::run(&flags),
         Ok(Command::Show(flags)) => show::run(&flags),
+        Ok(Command::Export(flags)) => export::run(&flags),
         Ok(Command::Data(flags)) => data::run(&flags),
         Ok(Command::Lab(flags)) => lab::run(&flags),
         Err(message) => {

@@ -140,6 +140,6 @@ fn kept(flags: &Flags, table: &Table) -> Result<Vec<usize>> {
     column_list(&flags.keep, table.names()).iter().map(|name| Ok(table.find(name)?)).collect()
 }
 
-fn probability(text: &str) -> Result<f64, &'static str> {
+pub fn probability(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("give a probability from 0 to 1")
 }

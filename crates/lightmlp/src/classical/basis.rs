@@ -28,9 +28,12 @@ pub enum Basis {
 /// A basis placed on the training rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Functions {
+pub enum Functions {
+    /// For inputs a, b and degree 2: a, a², ab, b, b².
     Products { degree: usize },
+    /// `exp(−‖x − centre‖² / 2·width²)`
     Bumps { centres: Vec<Vec<f64>>, width: f64 },
+    /// `σ(slope·(x − centre))`
     Steps { centres: Vec<Vec<f64>>, slopes: Vec<Vec<f64>> },
 }
 
@@ -91,7 +94,7 @@ impl Basis {
 }
 
 impl Functions {
-    pub fn count(&self, inputs: usize) -> usize {
+    pub(super) fn count(&self, inputs: usize) -> usize {
         match self {
             Functions::Products { degree } => product_count(inputs, *degree),
             Functions::Bumps { centres, .. } => centres.len(),
@@ -100,7 +103,7 @@ impl Functions {
     }
 
     /// Appends each function's value at `row`.
-    pub fn evaluate(&self, row: &[f64], values: &mut Vec<f64>) {
+    pub(super) fn evaluate(&self, row: &[f64], values: &mut Vec<f64>) {
         match self {
             Functions::Products { degree } => push_products(row, 1.0, *degree, values),
             Functions::Bumps { centres, width } => {
@@ -114,7 +117,6 @@ impl Functions {
     }
 }
 
-/// For inputs a, b and degree 2: a, a², ab, b, b².
 fn push_products(inputs: &[f64], product: f64, degree: usize, values: &mut Vec<f64>) {
     for (index, input) in inputs.iter().enumerate() {
         values.push(product * input);

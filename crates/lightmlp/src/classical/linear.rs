@@ -128,6 +128,11 @@ impl LinearModel {
         Ok(ArrayView2::from_shape((features, self.outputs), &self.weights).expect("the length was just checked"))
     }
 
+    /// The basis, as it was placed on the training rows.
+    pub fn functions(&self) -> &Functions {
+        &self.functions
+    }
+
     /// The number of columns of Φ, the bias included.
     pub fn feature_count(&self) -> usize {
         self.functions.count(self.numbers).saturating_add(self.layout.indicator_count()).saturating_add(1)

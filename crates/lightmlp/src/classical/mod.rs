@@ -10,7 +10,7 @@ mod pseudo_inverse;
 #[cfg(test)]
 mod tests;
 
-pub use basis::Basis;
+pub use basis::{Basis, Functions};
 pub use error::ClassicalError;
 pub use layout::Layout;
 pub use linear::{LeastSquares, LinearModel, MAX_FEATURES};
