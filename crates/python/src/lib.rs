@@ -2,9 +2,13 @@
 //!
 //! `python/lightmlp/_lightmlp.pyi` describes what it exports.
 
+mod command;
 mod dropin;
 mod error;
+mod model;
+mod plain;
 mod signals;
+mod textbook;
 
 use pyo3::prelude::*;
 
@@ -13,7 +17,19 @@ mod _lightmlp {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::dropin::{check_widths, descend, forward, minimize};
+    use crate::{
+        command::command,
+        dropin::{check_widths, descend, forward, minimize},
+        model::{Fit, Model, Table, find_columns},
+        textbook::{
+            LinearModel, Network, Perceptron,
+            analysis::{
+                Hessian, align, between, check_gradient, derivatives, flip_units, hidden_layers, loss_along_line,
+                loss_over_plane, merge_linear_layers, permute_units,
+            },
+            basis_named, pseudo_inverse, toy,
+        },
+    };
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
