@@ -37,6 +37,8 @@ fn a_table_that_would_unpack_past_the_memory_is_refused_from_its_first_part() {
     let table = |millions| [gzip("a,b,c,d,e,f,g,h,i,y\n"), million_cells.repeat(millions)].concat();
     assert_says(&train(table(1000), "--target y", 1), &["GB of memory", "a part of it"]);
     assert_says(&train(table(5000), "--target y", 1), &["limit of 2000000000 cells"]);
+    let blank = [table(1), gzip(&"\n".repeat(1_000_000)).repeat(5000)].concat();
+    assert_says(&train(blank, "--target y", 1), &["blank rows"]);
 }
 
 #[test]
@@ -47,7 +49,7 @@ fn memory_does_not_grow_as_rows_times_levels() {
 }
 
 #[test]
-fn predicting_does_not_hold_rows_times_classes() {
+fn rows_times_classes_are_streamed_or_refused() {
     let folder = Folder::with("t.csv", csv("x,y", 1000, |row| format!("{row},c{}", row / 2)));
     folder.run(&format!("train t.csv --target y -o m --members 1 {QUICK}"));
     // Their probabilities would take 600 MB.
@@ -56,4 +58,7 @@ fn predicting_does_not_hold_rows_times_classes() {
     let written = String::from_utf8(folder.read("out.csv")).unwrap();
     let once = folder.run("predict m t.csv");
     assert!(written.lines().skip(1).eq(once.column("prediction").repeat(150)));
+
+    folder.write("new.csv", csv("x,y", 150_000, |row| format!("{row},c0")));
+    assert_says(&folder.run_limited(CAP, 1, "evaluate m new.csv --threads 1"), &["0.6 GB of memory"]);
 }

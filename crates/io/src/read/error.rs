@@ -2,7 +2,7 @@ use lightmlp::table::{TableError, limits};
 
 use super::budget::MOST_CELLS;
 use super::delimited::ROW_BYTES;
-use super::xlsx;
+use super::{FREE_BLANK_ROWS, xlsx};
 
 /// Why a file could not be read as a table.
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +38,8 @@ pub(super) enum Problem {
     NoSuchSheet { name: String, sheets: Vec<String> },
     #[error("the workbook unpacks to more than the limit of {} GiB. Save it as CSV", xlsx::UNPACKED_BYTES >> 30)]
     UnpacksTooLarge,
+    #[error("it has more than the limit of {FREE_BLANK_ROWS} blank rows, and little else. Delete them")]
+    MostlyBlank,
     #[error("the table has more than the limit of {MOST_CELLS} cells. Train on a part of it")]
     TooManyCells,
     #[error("the table needs about {gigabytes:.1} GB of memory, and there is less. Train on a part of it")]

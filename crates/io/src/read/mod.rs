@@ -26,6 +26,8 @@ pub use note::{Oddity, ReadNote};
 use open::Input;
 pub use options::{ReadOptions, Verbatim};
 
+/// More than a sheet has. Such rows take no memory, so nothing else stops a small file that unpacks to billions.
+const FREE_BLANK_ROWS: usize = 10_000_000;
 /// A chunk grows to this many cells while its decimal mark or its order of day and month is in doubt.
 const PATIENCE: usize = 4_000_000;
 
@@ -148,7 +150,8 @@ impl TableReader {
         {
             self.body = None;
         }
-        Ok(())
+        let left_out = batch.oddities.count(Oddity::Blank) + batch.oddities.count(Oddity::RepeatedHeader);
+        if left_out > FREE_BLANK_ROWS + 10 * batch.rows() { Err(Problem::MostlyBlank) } else { Ok(()) }
     }
 
     fn chunk(&mut self, mut batch: Batch) -> Result<Table, Problem> {

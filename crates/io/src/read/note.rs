@@ -69,6 +69,10 @@ impl Oddities {
         other.0.iter().for_each(|(&oddity, &(count, first))| self.add_many(oddity, count, first + offset));
     }
 
+    pub fn count(&self, oddity: Oddity) -> usize {
+        self.0.get(&oddity).map_or(0, |&(count, _)| count)
+    }
+
     pub fn notes(&self, is_text: bool) -> impl Iterator<Item = ReadNote> {
         self.0.iter().map(move |(&oddity, &(count, first))| ReadNote::Rows { oddity, count, first, is_text })
     }

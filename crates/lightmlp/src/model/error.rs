@@ -17,6 +17,8 @@ pub enum ModelError {
     NegativeCount { place: String, column: String, value: f64 },
     #[error("{place}: the prediction overflows, since a value is too far outside those seen in training")]
     Overflow { place: String },
+    #[error("the results for so many rows need about {:.1} GB of memory, and there is less; give fewer at a time", *.0 as f64 / 1e9)]
+    OutOfMemory(u64),
     #[error("the checkpoint was made from {0}; resume with the same table and flags, or train afresh")]
     OtherFit(&'static str),
     #[error("{0}")]

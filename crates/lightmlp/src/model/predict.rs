@@ -7,6 +7,7 @@ use super::data::own_weights;
 use super::scoring::{in_target_units, score};
 use super::{Model, ModelError, Result};
 use crate::encoder::{Task, Unseen};
+use crate::memory;
 use crate::metrics::{Scores, confusion, likeliest};
 use crate::table::Table;
 use crate::threads::{self, Team};
@@ -58,6 +59,7 @@ impl Model {
         if x.nrows() <= BLOCK_ROWS {
             return Ok(in_target_units(self.target(), self.predictor().predict(x)?));
         }
+        self.require_memory(x.nrows())?;
         let mut values = Array2::zeros((x.nrows(), self.target().outputs()));
         let blocks = x.axis_chunks_iter(Axis(0), BLOCK_ROWS).zip(values.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS));
         let mut blocks: Vec<_> = blocks.map(|(x, values)| (x, values, Ok(()))).collect();
@@ -75,6 +77,8 @@ impl Model {
         let mut truth = Array2::from_elem((rows.len(), answers.values.ncols()), self.target().outputs() as f64);
         truth.view_mut().split_at(Axis(0), answers.rows.len()).0.assign(&answers.values);
         let weights = own_weights(table, self.settings(), &rows)?;
+        // The confusion matrix has a row for each class, and is copied once.
+        self.require_memory(rows.len() + 2 * self.labels().len())?;
         let Predictions { values, unseen } = self.predict_rows(table, &rows, threads)?;
 
         let confusion = (self.target().task() == Task::Classification).then(|| {
@@ -91,6 +95,11 @@ impl Model {
             confusion,
             unseen,
         })
+    }
+
+    fn require_memory(&self, rows: usize) -> Result<()> {
+        let bytes = rows as u64 * (self.target().outputs() * size_of::<f64>()) as u64;
+        if memory::can_reserve(bytes) { Ok(()) } else { Err(ModelError::OutOfMemory(bytes)) }
     }
 
     fn predict_rows(&self, table: &Table, rows: &[usize], threads: usize) -> Result<Predictions> {

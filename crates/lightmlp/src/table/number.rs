@@ -83,13 +83,16 @@ impl Affixes {
             text = text.trim();
             let bracketed = || text.strip_prefix('(')?.strip_suffix(')');
             let priced = |currency: &&str| text.strip_prefix(currency).or_else(|| text.strip_suffix(currency));
+            // Every word of a column of text comes here, and one byte rules out nearly every currency.
+            let ends = |text: &str| (text.bytes().next(), text.bytes().next_back());
+            let is_near = |currency: &&&str| ends(currency).0 == ends(text).0 || ends(currency).1 == ends(text).1;
             if let Some(rest) = text.strip_prefix(MINUS).or_else(|| text.strip_suffix('-')).or_else(bracketed) {
                 (text, self.negative, self.signs) = (rest, true, self.signs + 1);
             } else if let Some(rest) = text.strip_prefix('+') {
                 (text, self.signs) = (rest, self.signs + 1);
             } else if let Some(rest) = text.strip_suffix('%') {
                 (text, self.percent, self.units) = (rest, true, self.units + 1);
-            } else if let Some(rest) = CURRENCIES.iter().find_map(priced) {
+            } else if let Some(rest) = CURRENCIES.iter().filter(is_near).find_map(priced) {
                 (text, self.units) = (rest, self.units + 1);
             } else {
                 return text;
