@@ -1,8 +1,10 @@
 //! `lightmlp evaluate`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use lightmlp::model::{Evaluation, Model};
+use lightmlp::table::Table;
 use serde_json::json;
 
 use crate::flags::{Reading, Threads};
@@ -28,17 +30,8 @@ pub struct Flags {
 
 pub fn run(flags: &Flags) -> Result<()> {
     let (model, threads) = (lightmlp_io::load_model(&flags.model)?, flags.threads.count());
-    let expected = [model.encoder().names(), model.target().names()].concat();
-    let evaluation = model.evaluate(&flags.reading.table(&flags.file, &expected, threads)?, threads)?;
-
-    text::say_notes(&evaluation.unseen);
-    if evaluation.rows_without_target > 0 {
-        text::say_notes([format!("left out {} with no target", count(evaluation.rows_without_target, "row"))]);
-    }
-    if evaluation.unknown_labels > 0 {
-        let rows = count(evaluation.unknown_labels, "row");
-        text::say_notes([format!("counted as wrong {rows} with a label never seen in training")]);
-    }
+    let evaluation = model.evaluate(&read(&model, &flags.file, &flags.reading, threads)?, threads)?;
+    say_notes(&evaluation);
     if flags.json {
         let mut report = serde_json::to_value(&evaluation)?;
         report["targets"] = json!(model.target().names());
@@ -55,6 +48,22 @@ pub fn run(flags: &Flags) -> Result<()> {
         None => {}
     }
     Ok(())
+}
+
+/// Reads a table that should have the model's columns and its target.
+pub fn read(model: &Model, file: &Path, reading: &Reading, threads: usize) -> Result<Table> {
+    reading.table(file, &[model.encoder().names(), model.target().names()].concat(), threads)
+}
+
+pub fn say_notes(evaluation: &Evaluation) {
+    text::say_notes(&evaluation.unseen);
+    if evaluation.rows_without_target > 0 {
+        text::say_notes([format!("left out {} with no target", count(evaluation.rows_without_target, "row"))]);
+    }
+    if evaluation.unknown_labels > 0 {
+        let rows = count(evaluation.unknown_labels, "row");
+        text::say_notes([format!("counted as wrong {rows} with a label never seen in training")]);
+    }
 }
 
 fn confusion(labels: &[String], counts: &[Vec<usize>]) -> String {

@@ -1,13 +1,16 @@
 //! The `lightmlp` command: flags and glue. Each subcommand is a module with its `Flags` and a `run`.
 
+mod compare;
 mod data;
 mod destination;
+mod diagnose;
 mod evaluate;
 mod export;
 mod flags;
 mod interrupt;
 mod lab;
 mod predict;
+mod report;
 mod show;
 pub mod text;
 mod train;
@@ -32,6 +35,10 @@ enum Command {
     Evaluate(evaluate::Flags),
     /// Describe a model: its columns, architecture, settings and scores
     Show(show::Flags),
+    /// Say what is wrong with a model, what would help, and which columns matter
+    Diagnose(diagnose::Flags),
+    /// Align two models' hidden units, and show the loss on the line between them
+    Compare(compare::Flags),
     /// Write a model as an ONNX graph, with its encoder and all its networks
     Export(export::Flags),
     /// Write a toy table to try things on
@@ -49,6 +56,8 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Ok(Command::Predict(flags)) => predict::run(&flags),
         Ok(Command::Evaluate(flags)) => evaluate::run(&flags),
         Ok(Command::Show(flags)) => show::run(&flags),
+        Ok(Command::Diagnose(flags)) => diagnose::run(&flags),
+        Ok(Command::Compare(flags)) => compare::run(&flags),
         Ok(Command::Export(flags)) => export::run(&flags),
         Ok(Command::Data(flags)) => data::run(&flags),
         Ok(Command::Lab(flags)) => lab::run(&flags),

@@ -51,6 +51,7 @@
 
 pub mod analysis;
 pub mod classical;
+pub mod diagnosis;
 pub mod encoder;
 mod engine;
 pub mod ensemble;

@@ -2,7 +2,7 @@
 //!
 //! [`Plot`], [`Bars`] and [`Matrix`] each draw a [`Figure`], and a [`Page`] holds figures, text and tables. Figures
 //! are laid out at a phone's width and scale up. Every string given is shown as text, never read as markup, and values
-//! that are not finite are left out.
+//! that are not finite are left out. [`fit`] builds the report on a model from them.
 //!
 //! ```
 //! use lightmlp_report::{Axis, Page, Plot, Series};
@@ -19,6 +19,7 @@ mod axis;
 mod bars;
 mod canvas;
 pub mod colour;
+pub mod fit;
 mod matrix;
 mod page;
 mod plot;

@@ -12,6 +12,7 @@ use lightmlp::model::{ClassWeights, Method, Settings};
 use lightmlp::table::Names;
 
 use crate::flags::{Reading, Threads, WrongCall, by_name, column_list};
+use crate::report::Report;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -39,6 +40,8 @@ pub struct Flags {
     /// The same seed and table give the same model
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    pub report: Report,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

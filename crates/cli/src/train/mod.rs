@@ -3,11 +3,14 @@
 mod flags;
 mod watch;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
+use lightmlp::diagnosis::{Diagnosis, Finding, Sample, first_findings};
 use lightmlp::model::{Fit, Model, Settings};
 use lightmlp_io::Output;
+use lightmlp_report::fit::terminal;
 use serde_json::json;
 
 pub use flags::Flags;
@@ -33,10 +36,28 @@ pub fn run(flags: &Flags) -> Result<()> {
     if let Some(grace) = &grace {
         watch::train(&mut fit, &flags.checkpoints, &flags.output, grace)?;
     }
-    let model = fit.finish()?;
+    let (model, sample) = fit.finish_with_sample()?;
     lightmlp_io::save_model(&model, &flags.output)?;
     text::say(format_args!("Saved {}.\n", flags.output.display()));
-    if flags.json { text::print_json(&report(&model)) } else { text::print(text::training_scores(&model)) }
+    drop(grace);
+
+    let findings = examine(flags, &model, sample)?;
+    if flags.json {
+        return text::print_json(&report(&model, &findings));
+    }
+    text::print(text::training_scores(&model))?;
+    if findings.is_empty() { Ok(()) } else { text::print(format_args!("\n{}", terminal::findings(&findings))) }
+}
+
+/// The findings that cost little; with a report, all of them.
+fn examine(flags: &Flags, model: &Model, sample: Sample) -> Result<Vec<Finding>> {
+    let threads = flags.threads.count();
+    if flags.report.file().is_none() {
+        return Ok(first_findings(model, &sample, threads)?);
+    }
+    let diagnosis = Diagnosis::after_training(model, sample, threads)?;
+    flags.report.write(model, &diagnosis, threads)?;
+    Ok(diagnosis.findings)
 }
 
 fn check_outputs(flags: &Flags) -> Result<()> {
@@ -45,11 +66,17 @@ fn check_outputs(flags: &Flags) -> Result<()> {
     if is_standard_stream(&flags.output) {
         return Err(WrongCall::new("a model is written to a file; give -o a name such as model.safetensors").into());
     }
-    Output::check(&flags.output, &[&tables, checkpoints.resume.as_deref().as_slice()].concat())?;
+    let inputs = [&tables, checkpoints.resume.as_deref().as_slice()].concat();
+    Output::check(&flags.output, &inputs)?;
+    flags.report.check(&inputs)?;
     if let Some(checkpoint) = &checkpoints.checkpoint {
         Output::check(checkpoint, &tables)?;
-        if Output::destination(checkpoint)? == Output::destination(&flags.output)? {
-            return Err(WrongCall::new("--checkpoint and -o must name different files").into());
+    }
+    let (model, page) = (Some(flags.output.as_path()), flags.report.file());
+    let mut taken = HashMap::new();
+    for (flag, path) in [("-o", model), ("--checkpoint", checkpoints.checkpoint.as_deref()), ("--report", page)] {
+        if let Some(other) = path.and_then(|path| taken.insert(Output::destination(path).ok()?, flag)) {
+            return Err(WrongCall::new(format!("{flag} and {other} must name different files")).into());
         }
     }
     Ok(())
@@ -68,7 +95,7 @@ fn prepare(flags: &Flags, settings: Settings) -> Result<Fit> {
     Ok(fit)
 }
 
-fn report(model: &Model) -> serde_json::Value {
+fn report(model: &Model, findings: &[Finding]) -> serde_json::Value {
     let summary = model.summary();
     let features = model.encoder().features.iter().map(|f| json!({ "name": f.name, "kind": f.kind.to_string() }));
     json!({
@@ -83,5 +110,6 @@ fn report(model: &Model) -> serde_json::Value {
         "scores": summary.scores,
         "linear": summary.linear,
         "constant": summary.constant,
+        "findings": findings,
     })
 }

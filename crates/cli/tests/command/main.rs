@@ -12,5 +12,6 @@ mod limits;
 mod networks;
 mod new_rows;
 mod outputs;
+mod reports;
 mod saved;
 mod validation;

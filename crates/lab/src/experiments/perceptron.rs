@@ -44,7 +44,8 @@ pub fn run(seed: Seed) -> Result<Lesson> {
     Ok(Lesson::new(results)
         .say(format!(
             "A perceptron answers 1 when a weighted sum of its inputs, w·x + b, is above zero. After each wrong answer \
-             its rule moves the weights towards the right one. Here it {}, {}, and {}.",
+             its rule moves the weights towards the right one. Here it {}, {}, and {}. The sums at \
+             the corners are whole numbers, so the plots draw the line at ½, half way between no and yes.",
             outcomes[0], outcomes[1], outcomes[2]
         ))
         .say(

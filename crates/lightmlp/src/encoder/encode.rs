@@ -91,7 +91,7 @@ impl Encoder {
 
 /// A column's numbers. A file of a few rows may not prove its decimal mark; but the two readings of `1,234` are a
 /// thousandfold apart, so it is settled where only one of them is near what training saw.
-fn numbers_near<'a>(numeric: &Numeric, table: &'a Table, column: usize, rows: &[usize]) -> Values<'a> {
+pub(crate) fn numbers_near<'a>(numeric: &Numeric, table: &'a Table, column: usize, rows: &[usize]) -> Values<'a> {
     let (values, [low, high]) = (table.numbers_in(&numeric.unit, column), numeric.range);
     if !values.may_be_ambiguous() {
         return values;

@@ -33,6 +33,7 @@ mod scale;
 mod survey;
 mod target;
 
+pub(crate) use encode::numbers_near;
 pub use encode::{Encoded, Unseen};
 pub use error::EncodeError;
 pub use feature::{Feature, Kind, Numeric, Part};

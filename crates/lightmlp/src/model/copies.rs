@@ -18,7 +18,7 @@ const LEAST_ROWS: usize = 8;
 
 /// The merged table, whose weights `roles` now names, and how many rows were copies. `None` leaves the table as it is:
 /// if it has neither copies nor unequal weights, or if rows could be alike by chance.
-pub(super) fn merge(table: &Table, roles: &mut Roles) -> Result<Option<(Table, usize)>> {
+pub(crate) fn merge(table: &Table, roles: &mut Roles) -> Result<Option<(Table, usize)>> {
     if table.rows() * table.columns().len() > MOST_CELLS {
         return Ok(None);
     }

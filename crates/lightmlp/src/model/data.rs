@@ -3,6 +3,7 @@
 use ndarray::{Array2, Axis};
 
 use super::{ClassWeights, Method, ModelError, Note, Result, ScoredOn, Settings, copies, revealing_features};
+use crate::diagnosis::Sample;
 use crate::encoder::{self, Encoder, Prepared, Target, Task};
 use crate::ensemble::{FOLDS, Goal, LossKind, MANY_ROWS, Problem, Rows, Split};
 use crate::table::{Cell, Table};
@@ -27,6 +28,7 @@ pub(super) struct Data {
     pub splits: Vec<Split>,
     pub scored_on: ScoredOn,
     pub notes: Vec<Note>,
+    pub sample: Sample,
 }
 
 impl Data {
@@ -45,6 +47,7 @@ impl Data {
         let mut notes: Vec<_> = prepared.notes.drain(..).map(Note::Table).collect();
         notes.extend((copies > 0).then_some(Note::Copies(copies)));
         let Prepared { encoder, target, x, answers, .. } = &prepared;
+        let sample = Sample::of_training(table, encoder, answers, prepared.weights.as_deref())?;
         let revealing = revealing_features(encoder, x.view(), answers.values.view(), target.task());
         notes.extend(revealing.into_iter().map(|index| Note::GivesTargetAway(encoder.features[index].name.clone())));
 
@@ -66,11 +69,22 @@ impl Data {
         let training_weights = factors.map(weigh).or_else(|| weights.clone());
         let problem =
             Problem { x, y: answers.y, weights: training_weights, layout: encoder.layout(), goal: goal(&target) };
-        Ok(Self { encoder, target, problem, truth: answers.values, weights, training_rows, splits, scored_on, notes })
+        Ok(Self {
+            encoder,
+            target,
+            problem,
+            truth: answers.values,
+            weights,
+            training_rows,
+            splits,
+            scored_on,
+            notes,
+            sample,
+        })
     }
 }
 
-pub(super) fn goal(target: &Target) -> Goal {
+pub(crate) fn goal(target: &Target) -> Goal {
     match target.task() {
         Task::Classification => Goal::Classes(target.outputs()),
         Task::Regression => Goal::Values(target.outputs()),
@@ -92,7 +106,7 @@ fn scale_as_counts(Prepared { target, answers, .. }: &mut Prepared, table: &Tabl
 }
 
 /// Each class's factor, scaled so that the rows' mean weight stays 1.
-pub(super) fn class_factors(
+pub(crate) fn class_factors(
     target: &Target,
     y: &Array2<f32>,
     weights: Option<&[f32]>,
@@ -150,7 +164,7 @@ fn append(all: &mut Prepared, table: &Table, settings: &Settings, threads: usize
 }
 
 /// The weights of a table other than the training one, if it has the column.
-pub(super) fn own_weights(table: &Table, settings: &Settings, rows: &[usize]) -> Result<Option<Vec<f32>>> {
+pub(crate) fn own_weights(table: &Table, settings: &Settings, rows: &[usize]) -> Result<Option<Vec<f32>>> {
     let name = settings.roles.weight.as_ref().filter(|name| table.find(name).is_ok());
     Ok(name.map(|name| encoder::weights(table, name, rows)).transpose()?)
 }

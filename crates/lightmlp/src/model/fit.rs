@@ -3,10 +3,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
+use ndarray::Axis;
 use serde::{Deserialize, Serialize};
 
 use super::data::Data;
+use super::scoring::in_target_units;
 use super::{Description, Method, Model, ModelError, Note, Predictor, Result, ScoredOn, Settings, Summary};
+use crate::diagnosis::{Profile, Sample};
 use crate::encoder::{Encoder, Target, Task};
 use crate::ensemble::{HeldOut, MemberState, Members, Plan, Progress, Recipe, linear_baseline};
 use crate::table::Table;
@@ -108,7 +111,12 @@ impl Fit {
     }
 
     /// Trains whatever is left, and scores the model beside its baselines.
-    pub fn finish(mut self) -> Result<Model> {
+    pub fn finish(self) -> Result<Model> {
+        Ok(self.finish_with_sample()?.0)
+    }
+
+    /// As [`finish`](Self::finish), with what a [diagnosis](crate::diagnosis) needs of the table.
+    pub fn finish_with_sample(mut self) -> Result<(Model, Sample)> {
         self.run(|_| ControlFlow::Continue(()))?;
         let Self { mut data, settings, members, threads } = self;
         let (problem, splits, seed) = (&data.problem, &data.splits, settings.seed);
@@ -127,7 +135,10 @@ impl Fit {
             }
         };
         let intervals = data.intervals(&held_out);
+        let predicted = in_target_units(&data.target, held_out.outputs.clone());
+        let truth = data.truth.select(Axis(0), &held_out.rows);
         let summary = Summary {
+            profile: Profile::new(&data.sample, &data.encoder, &data.target),
             rows: data.training_rows,
             notes: data.notes.clone(),
             scored_on: data.scored_on,
@@ -136,7 +147,9 @@ impl Fit {
             linear: linear.map(|linear| data.score(linear, true)),
             scores: data.score(held_out, predictor.gives_probabilities()),
         };
-        Ok(Model(Description { encoder: data.encoder, target: data.target, settings, summary, predictor, intervals }))
+        let model =
+            Model(Description { encoder: data.encoder, target: data.target, settings, summary, predictor, intervals });
+        Ok((model, data.sample.with_scored(predicted, truth)))
     }
 
     fn fingerprint(&self) -> u64 {

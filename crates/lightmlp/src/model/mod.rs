@@ -35,6 +35,8 @@ use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use copies::merge as merge_copies;
+pub(crate) use data::{class_factors, goal, own_weights};
 pub use error::ModelError;
 pub use fit::{Checkpoint, Fit};
 pub use interval::Reach;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnosis::Profile;
 use crate::encoder;
 use crate::metrics::Scores;
 
@@ -20,6 +21,8 @@ pub struct Summary {
     pub constant: Scores,
     /// The scores of a ridge or logistic regression. Only networks are compared with one.
     pub linear: Option<Scores>,
+    /// How the columns' values were spread, to tell later whether they have drifted.
+    pub profile: Profile,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -71,6 +71,15 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// Four significant digits.
+pub fn figure(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        size @ 1e-3..1e9 => format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize),
+        _ => format!("{value:.3e}"),
+    }
+}
+
 /// `1 row`, `2 rows`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

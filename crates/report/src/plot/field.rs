@@ -39,10 +39,10 @@ impl Field {
         Self { x, y, values }
     }
 
-    /// By how much each field exceeds the highest of the others.
-    pub(super) fn leads(fields: &[Field]) -> Vec<Field> {
+    /// By how much each field exceeds the highest of the rest, and of `others`.
+    pub(super) fn leads(fields: &[Field], others: &[Field]) -> Vec<Field> {
         let lead = |own: usize, at| {
-            let rivals = fields.iter().enumerate().filter(|&(other, _)| other != own);
+            let rivals = fields.iter().chain(others).enumerate().filter(|&(other, _)| other != own);
             fields[own].values[at]
                 - rivals.filter_map(|(_, rival)| rival.values.get(at)).fold(-1e300, |a: f64, &b| a.max(b))
         };

@@ -51,9 +51,10 @@ impl Plot {
         Self { map: Some((field.clone(), shades)), ..self.covering(field) }
     }
 
-    /// Tints each place in the palette colour of the class whose field is highest there. Fields share one grid.
-    pub fn regions(self, classes: &[Field]) -> Self {
-        Self { regions: Field::leads(classes), ..classes.iter().fold(self, Self::covering) }
+    /// Tints each place in the palette colour of the class whose field is highest there. Where one of `others`
+    /// is, it stays white. Fields share one grid.
+    pub fn regions(self, classes: &[Field], others: &[Field]) -> Self {
+        Self { regions: Field::leads(classes, others), ..classes.iter().fold(self, Self::covering) }
     }
 
     /// Draws the line on which a field equals `level`.

@@ -74,7 +74,7 @@ fn awkward_values_give_sound_figures() {
         for figure in [
             plot(Axis::linear(""), values),
             plot(Axis::log(""), values),
-            map.regions(&[field.clone(), field]).draw(),
+            map.regions(&[field.clone(), field], &[]).draw(),
             Bars::new("", "", values.iter().map(|&value| ("", value))).draw(),
             Matrix::new("", cells, Shades::sequential("", 0.0, 0.0)).rows("", ["a"]).draw(),
         ] {
