@@ -4,14 +4,14 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::recipe::{MANY_ROWS, Variant};
+use super::recipe::{FEW_ROWS, MANY_ROWS, Variant};
 use super::whitening::Whitening;
 use super::{BatchSize, EnsembleError, Goal, LossKind, OptimizerKind, Options, Problem, Recipe, Result, Split};
 use crate::train::{Decay, EarlyStopping, Optimizer, RateFactors, Training};
 use crate::{Architecture, Loss, Start};
 
 /// However few the rows or large the batches, the automatic recipe takes this many steps.
-const LEAST_STEPS: usize = 300;
+const LEAST_STEPS: usize = 200;
 /// On a large table an epoch is thousands of steps, and its validation loss is steady enough to stop on.
 const WHEN_EPOCHS_NO_LONGER_PAY: EarlyStopping = EarlyStopping { patience: 2, min_delta: 1e-5 };
 
@@ -83,12 +83,13 @@ impl Plan {
         training.epochs = options.epochs.unwrap_or(training.epochs.max(least_epochs));
         // Without validation rows there is no best epoch, and training goes on to the last.
         if options.keeps_best_epoch() && !split.held_out.is_empty() {
-            let mut stopping = EarlyStopping { patience: options.patience.unwrap_or(training.epochs), min_delta: 0.0 };
-            let is_free = options.patience.is_none() && options.epochs.is_none();
-            if is_free && problem.x.nrows() >= MANY_ROWS && !training.optimizer.is_second_order() {
-                (stopping, training.cool_down) = (WHEN_EPOCHS_NO_LONGER_PAY, 2);
-            }
-            training.early_stopping = Some(stopping);
+            let is_free = options.patience.is_none() && options.epochs.is_none() && options.optimizer.is_none();
+            let patience = options.patience.unwrap_or(training.epochs);
+            (training.early_stopping, training.cool_down) = match problem.x.nrows() {
+                ..FEW_ROWS if is_free => (None, 0),
+                MANY_ROWS.. if is_free => (Some(WHEN_EPOCHS_NO_LONGER_PAY), 2),
+                _ => (Some(EarlyStopping { patience, min_delta: 0.0 }), 0),
+            };
         }
         Ok(Self { architecture, start, training, ..self })
     }

@@ -2,15 +2,16 @@
 
 use super::whitening::Whitening;
 use super::{Effort, Goal, OptimizerKind, Options, Plan, Problem, Recipe};
+use crate::Activation::{self, Gelu, Relu};
 use crate::train::{Decay, Optimizer, RateFactors, Schedule, Training};
-use crate::{Activation, Architecture, Embedding, Start};
+use crate::{Architecture, Embedding, Start};
 
-/// Each variant has a member for each of this many folds, which it holds out.
+/// Rows are validated in this many folds, unless the effort is the best.
 pub const FOLDS: usize = 5;
 /// From this many rows on, a small share is enough to validate on, and each variant has one member.
 pub const MANY_ROWS: usize = 200_000;
-/// Up to this many rows, linear models can add to the blend.
-const FEW_ROWS: usize = 5000;
+/// Below this many rows a fold is too small to choose an epoch by, and linear models can add to the blend.
+pub(super) const FEW_ROWS: usize = 600;
 
 /// A way to build and train a member. Tables differ in which suits them, and their mistakes partly cancel.
 #[derive(Clone, Copy, Debug)]
@@ -30,26 +31,47 @@ pub(super) struct Shape {
     activation: Activation,
     /// The deviation of the waves' starting frequencies, or 0 for no waves.
     frequency: f64,
+    whitened: bool,
     dropout: f64,
     decay: f64,
-    /// A factor on the length of training.
+    /// Whether decay and dropout fade out, so that the network ends by fitting closely.
+    fade: bool,
+    /// Factors on the learning rate and on the length of training.
+    rate: f64,
     length: f64,
 }
 
 /// Gentle curves, as most tables have.
-const SMOOTH: Shape =
-    Shape { hidden: &[64, 64], activation: Activation::Silu, frequency: 0.3, dropout: 0.0, decay: 0.06, length: 1.0 };
+const SMOOTH: Shape = Shape {
+    hidden: &[64, 64],
+    activation: Gelu,
+    frequency: 0.5,
+    whitened: true,
+    dropout: 0.0,
+    decay: 0.06,
+    fade: true,
+    rate: 1.0,
+    length: 0.5,
+};
 /// Steps and spikes in single columns, where trees do well.
 const JAGGED: Shape =
-    Shape { hidden: &[64, 64, 64], activation: Activation::Relu, frequency: 1.5, decay: 0.05, ..SMOOTH };
+    Shape { hidden: &[64, 64, 64], frequency: 1.5, dropout: 0.05, decay: 0.05, length: 0.8, ..SMOOTH };
 /// Many columns that each say a little.
-const WIDE: Shape = Shape { hidden: &[256], activation: Activation::Relu, frequency: 0.0, dropout: 0.2, ..SMOOTH };
+const WIDE: Shape = Shape { hidden: &[256], activation: Relu, frequency: 0.0, dropout: 0.2, ..SMOOTH };
+/// A weak signal in much noise.
+const CAUTIOUS: Shape =
+    Shape { frequency: 0.05, whitened: false, decay: 0.3, fade: false, rate: 0.35, length: 0.4, ..SMOOTH };
+/// Larger, for tables with much to learn.
+const LARGE: Shape =
+    Shape { hidden: &[128, 128, 128], activation: Relu, frequency: 1.0, dropout: 0.05, length: 1.0, ..SMOOTH };
 
 impl Effort {
-    fn shapes(self) -> &'static [Shape] {
+    fn shapes(self) -> Vec<Shape> {
+        let longer = |shape: Shape| Shape { length: 2.0 * shape.length, ..shape };
         match self {
-            Self::Quick => &[Shape { length: 0.5, ..SMOOTH }],
-            Self::Normal | Self::Best => &[JAGGED, SMOOTH, WIDE],
+            Self::Quick => vec![SMOOTH],
+            Self::Normal => vec![SMOOTH, JAGGED, WIDE, CAUTIOUS],
+            Self::Best => [SMOOTH, JAGGED, WIDE, CAUTIOUS].map(longer).into_iter().chain([LARGE]).collect(),
         }
     }
 }
@@ -60,16 +82,22 @@ impl Options {
         if self.recipe == Recipe::Plain {
             return vec![Variant::Plain];
         }
-        let shapes = self.effort.shapes().iter().copied().map(Variant::Network);
+        if self.hidden.is_some() || self.optimizer.is_some() {
+            return vec![Variant::Network(Shape { hidden: &[128, 128], frequency: SMOOTH.frequency, ..LARGE })];
+        }
         let linear = [0.3, 10.0].map(|penalty| Variant::Linear { penalty });
-        let linear = linear.into_iter().filter(|_| self.is_untouched() && rows <= FEW_ROWS);
-        let is_shaped = self.hidden.is_some() || self.optimizer.is_some();
-        shapes.chain(linear).take(if is_shaped { 1 } else { usize::MAX }).collect()
+        let linear = linear.into_iter().filter(|_| self.is_untouched() && rows < FEW_ROWS);
+        self.effort.shapes().into_iter().map(Variant::Network).chain(linear).collect()
+    }
+
+    /// Each member of a variant holds out one of this many folds. With more, each learns from more of the rows.
+    pub fn folds(&self) -> usize {
+        if self.effort == Effort::Best { 2 * FOLDS } else { FOLDS }
     }
 
     /// How many members each variant has, unless their number is given.
     pub(super) fn members_per_variant(&self, rows: usize) -> usize {
-        if self.recipe == Recipe::Plain || rows >= MANY_ROWS { 1 } else { FOLDS }
+        if self.recipe == Recipe::Plain || rows >= MANY_ROWS { 1 } else { self.folds() }
     }
 }
 
@@ -82,13 +110,13 @@ impl Variant {
             }
             Self::Network(shape) => Plan { variant, ..network(problem, shape, rows) },
             Self::Linear { penalty } => linear(problem, variant, penalty, 40),
-            Self::Plain => plain(problem, &[100], Activation::Relu),
+            Self::Plain => plain(problem, &[100], Relu),
         }
     }
 }
 
 /// After RealMLP (arXiv 2407.04491), with a smaller network and fewer epochs.
-fn network(Problem { layout, goal, .. }: &Problem, shape: Shape, rows: usize) -> Plan {
+fn network(Problem { x, layout, goal, .. }: &Problem, shape: Shape, rows: usize) -> Plan {
     let has_waves = shape.frequency > 0.0;
     let embedding = Embedding {
         waves: if has_waves { 8 } else { 0 },
@@ -99,9 +127,12 @@ fn network(Problem { layout, goal, .. }: &Problem, shape: Shape, rows: usize) ->
         scaled: true,
         ..Embedding::one_hot(layout.numbers, layout.flags, layout.levels.clone())
     };
+    let rate = if matches!(goal, Goal::Classes(_)) { 0.12 } else { 0.24 };
+    // With no early stopping to save it, a network must not learn a few rows by heart.
+    let restraint = if x.nrows() < FEW_ROWS { 0.3 } else { 1.0 };
     let training = Training {
         optimizer: Optimizer::Adam { beta1: 0.9, beta2: 0.95, epsilon: 1e-8 },
-        learning_rate: if matches!(goal, Goal::Classes(_)) { 0.12 } else { 0.24 },
+        learning_rate: rate * shape.rate.min(restraint),
         schedule: Schedule::Cosine { warm_up: 0.05 },
         rate_factors: RateFactors { by_fan_in: true, biases: 0.1, waves: 0.1, vectors: 1.0, scales: 12.0 },
         epochs: (300.0 * shape.length / (rows as f64).powf(0.25)).ceil() as usize,
@@ -110,7 +141,7 @@ fn network(Problem { layout, goal, .. }: &Problem, shape: Shape, rows: usize) ->
         weight_decay: shape.decay,
         decay: Decay::Decoupled,
         dropout: shape.dropout,
-        fade: true,
+        fade: shape.fade,
         ..Training::default()
     };
     let widths = [&[layout.width()], shape.hidden, &[goal.units()]].concat();
@@ -118,7 +149,7 @@ fn network(Problem { layout, goal, .. }: &Problem, shape: Shape, rows: usize) ->
         architecture: Architecture::new(&widths, shape.activation, goal.usual_loss()).embedded(embedding),
         start: Start::QuietOutput { scale: 1.4, biases: 0.3 },
         training,
-        whitened: Whitening::suits(layout.numbers),
+        whitened: shape.whitened && Whitening::suits(layout.numbers),
         variant: 0,
     }
 }

@@ -172,7 +172,10 @@ pub(crate) fn own_weights(table: &Table, settings: &Settings, rows: &[usize]) ->
 fn split(prepared: &Prepared, settings: &Settings, notes: &mut Vec<Note>) -> (Vec<Split>, ScoredOn) {
     let count = prepared.x.nrows();
     // A model without members is fitted once per fold for its scores, and then on every row.
-    let members = if let Method::Mlp(options) = &settings.method { options.members(count) } else { FOLDS };
+    let (members, folds) = match &settings.method {
+        Method::Mlp(options) => (options.members(count), options.folds()),
+        _ => (FOLDS, FOLDS),
+    };
     let classes: Option<Vec<_>> = (prepared.target.task() == Task::Classification)
         .then(|| prepared.answers.y.iter().map(|&class| class as usize).collect());
     let groups: Option<Vec<_>> = prepared.groups.as_ref().map(|groups| groups.iter().map(|&g| g as usize).collect());
@@ -192,7 +195,7 @@ fn split(prepared: &Prepared, settings: &Settings, notes: &mut Vec<Note>) -> (Ve
         None if rows.times.is_some() => hold_out(1.0 / FOLDS as f64),
         None if count >= MANY_ROWS && matches!(settings.method, Method::Mlp(_)) => hold_out(ENOUGH_TO_VALIDATE),
         None if members == 1 => hold_out(1.0 / FOLDS as f64),
-        None => (rows.folds(FOLDS, settings.seed).into_iter().take(members).collect(), ScoredOn::OutOfFold),
+        None => (rows.folds(folds, settings.seed).into_iter().take(members).collect(), ScoredOn::OutOfFold),
     };
 
     // A part with no rows, or only rows of no weight, can neither be learned from nor judged.

@@ -12,9 +12,9 @@ use crate::ensemble::{Ensemble, Goal, HeldOut, straight_line};
 
 /// A line is plain only if it leaves at most this share of the target's variance.
 const MOST_UNEXPLAINED: f64 = 0.4;
-/// The networks chose their epochs and their blend on the held-out rows. That takes about as much off their error as
+/// The networks chose their blend on the held-out rows. That takes about as much off their error as
 /// getting this many rows exactly right would.
-const FLATTERY: f64 = 60.0;
+const FLATTERY: f64 = 10.0;
 
 impl Data {
     /// The line, if the held-out rows cannot tell that the networks are better. The encoder then stops clipping.
