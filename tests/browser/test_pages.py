@@ -10,10 +10,33 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("LIGHTMLP_BIN", ROOT / "target/debug/lightmlp")).resolve()
+PENGUINS = ROOT / "data/penguins.csv"
+QUICK = ["--effort", "quick"]
 
 # name: (the commands to run in an empty folder, the page that they write, the most bytes that it may have)
 PAGES = {
     "lab": ([["lab", "-o", "lab"]], "lab/index.html", 5_000_000),
+    "classes": (
+        [["train", PENGUINS, "--target", "species", "-o", "m", *QUICK, "--report", "r.html"]],
+        "r.html",
+        1_000_000,
+    ),
+    "numbers": (
+        [
+            ["train", PENGUINS, "--target", "body_mass_g", "-o", "m", "--recipe", "plain", "--learning-rate", "2"],
+            ["diagnose", "m", PENGUINS, "--report", "r.html"],
+        ],
+        "r.html",
+        1_000_000,
+    ),
+    "plane": (
+        [
+            ["data", "spirals", "-o", "t.csv"],
+            ["train", "t.csv", "--target", "label", "-o", "m", *QUICK, "--report", "r.html"],
+        ],
+        "r.html",
+        1_000_000,
+    ),
 }
 WIDTHS = {"desktop": 1280, "phone": 360}
 

@@ -2,6 +2,7 @@
 
 mod cells;
 mod classical;
+mod diagnosis;
 #[cfg(unix)]
 mod faults;
 mod first_steps;

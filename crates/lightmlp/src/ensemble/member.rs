@@ -17,7 +17,7 @@ pub struct Member {
     pub curve: Curve,
 }
 
-/// Losses over training. A long run is thinned, but keeps its first, best and last epochs.
+/// Losses over training. A long run is thinned, but keeps its first, best, worst and last epochs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
     /// Counted from 1.
@@ -34,8 +34,10 @@ impl Curve {
 
     pub(super) fn new(history: &History) -> Self {
         let last = history.training.len();
+        let worst = (1..=last).max_by(|a, b| history.training[a - 1].total_cmp(&history.training[b - 1]));
         let is_kept = |&epoch: &usize| {
-            (epoch - 1) % last.div_ceil(Self::POINTS) == 0 || epoch == last || Some(epoch) == history.best_epoch
+            (epoch - 1) % last.div_ceil(Self::POINTS) == 0
+                || [Some(last), history.best_epoch, worst].contains(&Some(epoch))
         };
         let epochs: Vec<usize> = (1..=last).filter(is_kept).collect();
         // JSON has no infinity.

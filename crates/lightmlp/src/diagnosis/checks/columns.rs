@@ -9,7 +9,7 @@ use crate::table::Cell;
 use crate::table::text::{count, excerpt, figure};
 
 /// A model leans on one column alone when that matters this many times more than the next.
-const DOMINANCE: f64 = 30.0;
+const DOMINANCE: f64 = 20.0;
 /// Among fewer columns, one may well be the only cause.
 const LEAST_COLUMNS: usize = 5;
 const SUSPICIOUS_LOSS: f64 = 0.25;

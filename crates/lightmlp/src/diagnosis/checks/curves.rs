@@ -1,6 +1,6 @@
 //! Faults that show in the losses over training.
 
-use super::remedies::{has_high_rate, lower_rate, restrain, train_longer, usual_rate};
+use super::remedies::{has_high_rate, lower_rate, restrain, train_longer, usual_rate, weaker_decay};
 use crate::Loss;
 use crate::diagnosis::case::{Case, Subject};
 use crate::diagnosis::finding::Advice;
@@ -76,7 +76,7 @@ pub fn overfit(case: &Case, Subject { member, .. }: &Subject) -> Option<Finding>
 
 pub fn not_converged(case: &Case, subject: &Subject) -> Option<Finding> {
     let Member { plan, curve, kept_epoch, .. } = subject.member;
-    if !was_cut_short(subject.member) || case.options().is_untouched() {
+    if !may_be_unfinished(case, subject.member) {
         return None;
     }
     let is_validated = !curve.validation.is_empty();
@@ -117,9 +117,16 @@ pub fn unseparated(case: &Case) -> Option<Finding> {
     (!perceptron.converged()).then(|| Finding::new(Kind::NotConverged, evidence, advice))
 }
 
-/// Whether it ran out of epochs at or near its best.
-pub fn was_cut_short(member: &Member) -> bool {
-    member.stop == Some(Stop::Epochs) && member.kept_epoch as f64 >= 0.75 * member.plan.training.epochs as f64
+/// Whether it ran out of epochs at or near its best. The automatic recipe chooses a length that is worth its time, and
+/// under a strong decay a falling loss is only the weights shrinking.
+pub fn may_be_unfinished(case: &Case, Member { plan, stop, kept_epoch, .. }: &Member) -> bool {
+    let was_cut_short = *stop == Some(Stop::Epochs) && *kept_epoch as f64 >= 0.75 * plan.training.epochs as f64;
+    was_cut_short && !case.options().is_untouched() && weaker_decay(&plan.training).is_none()
+}
+
+/// The loss of the weights that were kept: on the rows held out, or else on the training rows.
+pub fn recorded_loss(Member { curve, kept_epoch, .. }: &Member) -> Option<f64> {
+    at(curve, &curve.validation, *kept_epoch).or_else(|| at(curve, &curve.training, *kept_epoch))
 }
 
 /// About what a constant guess scores on the loss that `member` was trained on.

@@ -46,6 +46,7 @@ pub(super) fn all(case: &Case, depth: Depth) -> Vec<Finding> {
     if !has(&findings, &[Kind::Overfit]) {
         findings.extend(scores::underfit(case, cause.as_ref()));
     }
+    findings[of_columns..].iter_mut().for_each(|finding| remedies::add_early_stopping(case, finding));
     findings
 }
 

@@ -2,7 +2,8 @@
 
 use ndarray::{Array1, Axis};
 
-use super::remedies::{free_up, restrain};
+use super::remedies::{last_resort, loosen, restrain};
+use crate::Activation;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::finding::Advice;
 use crate::diagnosis::{Finding, Kind, Measure};
@@ -42,7 +43,9 @@ pub fn overfit(case: &Case, has_drifted: bool) -> Option<Finding> {
     };
     let [on_seen, on_fresh] = [seen, fresh].map(|loss| figure(gauge.error(loss)));
     let evidence = format!("The {} is {on_seen} on the training rows, but {on_fresh} on {which}.", gauge.measure);
-    (fresh > 1.5 * seen && fresh - seen > LEAST_GAP).then(|| Finding::new(Kind::Overfit, evidence, restrain(case)))
+    let has_learned = seen < 0.9;
+    (has_learned && fresh > 1.5 * seen && fresh - seen > LEAST_GAP)
+        .then(|| Finding::new(Kind::Overfit, evidence, restrain(case)))
 }
 
 pub fn constant_output(case: &Case, cause: Option<&Finding>) -> Option<Finding> {
@@ -81,17 +84,25 @@ pub fn constant_output(case: &Case, cause: Option<&Finding>) -> Option<Finding> 
 }
 
 pub fn underfit(case: &Case, cause: Option<&Finding>) -> Option<Finding> {
-    // Where the recipe had a free hand and only ties with a linear model, the table is linear.
-    let tie = if case.options().is_untouched() { 1.1 } else { 0.98 };
-    let (summary, gauge) = (case.model.summary(), &case.gauge);
+    let (summary, gauge, architecture) =
+        (case.model.summary(), &case.gauge, case.subjects.first()?.network.architecture());
+    let is_collapsed = architecture.activation == Activation::Identity && !architecture.hidden.is_empty();
+    let tie = match architecture.hidden.iter().min() {
+        // Even so few units can beat the linear model by a little, since that has a penalty.
+        Some(1 | 2) => 0.93,
+        _ if cause.is_some() || loosen(case).is_some() => 0.98,
+        // Where nothing held the networks back, a tie means that the table is linear.
+        _ => 1.1,
+    };
     let evidence = format!(
-        "The {} is {} {}, against {} for a linear model.",
+        "{} {} is {} {}, against {} for a linear model.",
+        if is_collapsed { "With no activation, the network is itself linear. Its" } else { "The" },
         gauge.measure,
         figure(gauge.error(case.loss())),
         summary.scored_on,
         figure(gauge.error(gauge.loss(summary.linear.as_ref()?))),
     );
-    let is_poor = case.loss_over_linear()? >= tie && case.loss() > 0.05;
+    let is_poor = is_collapsed || case.loss_over_linear()? >= tie && case.loss() > 0.05;
     is_poor.then(|| Finding::new(Kind::Underfit, evidence, remedy(case, cause)))
 }
 
@@ -99,6 +110,6 @@ pub fn underfit(case: &Case, cause: Option<&Finding>) -> Option<Finding> {
 fn remedy(case: &Case, cause: Option<&Finding>) -> Advice {
     match cause {
         Some(Finding { kind, flags, .. }) => Advice::new(&format!("Mend its likely cause, {kind}"), flags.join(" ")),
-        None => free_up(case),
+        None => loosen(case).unwrap_or_else(|| last_resort(case)),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::curves::{constant_loss, was_cut_short};
+use super::curves::{constant_loss, may_be_unfinished, recorded_loss};
 use super::remedies::{NARROW, lower_rate, train_longer, usual_rate};
 use crate::diagnosis::case::{Case, heaviest};
 use crate::diagnosis::finding::Advice;
@@ -15,14 +15,14 @@ use crate::{Dataset, Network};
 /// With fewer rows, half of them say too little about the other half.
 const LEAST_TO_HALVE: usize = 60;
 const FURTHER_STEPS: usize = 400;
-const OTHER_STARTS: u64 = 6;
+const OTHER_STARTS: u64 = 11;
 /// No trial takes much longer than this many hundredths of a second.
 const PATIENCE: usize = 8;
 
 /// Goes on training on half of the rows, at the network's own rate and at a lower and a usual one, and watches the
 /// other half. A network that has converged gains nothing.
 pub fn further_training(case: &Case) -> Option<Finding> {
-    let subject = case.subjects.first().filter(|subject| was_cut_short(subject.member))?;
+    let subject = case.subjects.first().filter(|subject| may_be_unfinished(case, subject.member))?;
     let (training, rows) = (&subject.member.plan.training, case.sample.rows());
     // The trial must not win by having more rows than training did.
     let half = (rows / 2).min(subject.member.training_rows / 2);
@@ -55,7 +55,9 @@ pub fn further_training(case: &Case) -> Option<Finding> {
         return Some(Finding::new(Kind::Unstable, evidence, lower_rate(training)));
     }
     let how = if at_usual.contains(&best) { " at a usual rate" } else { "" };
-    beats(best, before).then(|| Finding::new(Kind::NotConverged, fell(how, best), train_longer(training)))
+    // A network that is too sure of itself also gains from new rows, but only gets back to where training left it.
+    let is_lower = beats(best, before) && best < recorded_loss(subject.member)?;
+    is_lower.then(|| Finding::new(Kind::NotConverged, fell(how, best), train_longer(training)))
 }
 
 /// Trains a narrow network's shape from other starts, and the network itself further, on the same rows.
