@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use lightmlp::classical::Basis;
+use lightmlp::diagnosis::Diagnosis;
 use lightmlp::ensemble::{Options, Recipe};
 use lightmlp::model::Method;
 use lightmlp::table::{Column, Table};
@@ -31,7 +32,7 @@ static MODELS: LazyLock<[(Model, String); 5]> = LazyLock::new(|| {
         ("amount", Method::Linear { basis: Basis::Gaussian { count: Some(2) }, ridge: 0.0 }),
     ];
     kinds.map(|(target, method)| {
-        let model = Model::fit(&TABLE, &Settings { method, ..Settings::target(target) }).unwrap();
+        let model = Model::fit(&TABLE, &Settings { method, validation: Some(0.3), ..Settings::target(target) }).unwrap();
         let json = serde_json::to_string(model.description()).unwrap();
         (model, json)
     })
@@ -61,8 +62,10 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8, u64, &str)>)| {
     if let Ok(predictions) = model.predict(&TABLE, 1) {
         assert_eq!(predictions.values.dim(), (TABLE.rows(), model.target().outputs()));
         assert!(predictions.values.iter().all(|value| value.is_finite()));
+        model.interval(predictions.values.view(), 0.5).ok();
     }
-    model.evaluate(&TABLE, 1).ok();
+    Diagnosis::new(&model, &TABLE, 1).ok();
+    lightmlp_io::model_to_onnx(&model).ok();
     // Whatever loads can be saved, and loaded again.
     lightmlp_io::model_from_bytes(&lightmlp_io::model_to_bytes(&model).unwrap()).unwrap();
 });

@@ -36,7 +36,9 @@ pub fn run(flags: &Flags) -> Result<()> {
     if let Some(grace) = &grace {
         watch::train(&mut fit, &flags.checkpoints, &flags.output, grace)?;
     }
+    let said = fit.notes().len();
     let (model, sample) = fit.finish_with_sample()?;
+    text::say_notes(&model.summary().notes[said..]);
     lightmlp_io::save_model(&model, &flags.output)?;
     text::say(format_args!("Saved {}.\n", flags.output.display()));
     drop(grace);

@@ -62,3 +62,10 @@ fn a_wrong_call_exits_with_2_and_a_failure_with_1() {
     assert_says(&folder.fail(1, &format!("train t.csv --target specie -o m {QUICK}")), &["specie", "\"species\""]);
     assert_says(&folder.run("--version").out, &["lightmlp"]);
 }
+
+#[test]
+fn train_says_when_a_straight_line_replaces_the_networks() {
+    let line = |row| format!("{},{}", noise(row, 0), noise(row, 0) + 0.01 * noise(row, 1));
+    let trained = Folder::with("t.csv", csv("x,y", 100, line)).run("train t.csv --target y -o m --effort quick");
+    assert_says(&trained.err, &["the model is a straight line"]);
+}

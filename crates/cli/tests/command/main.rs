@@ -15,4 +15,5 @@ mod new_rows;
 mod outputs;
 mod reports;
 mod saved;
+mod stored;
 mod validation;

@@ -2,6 +2,8 @@
 
 use std::fs::File;
 
+use serde_json::Value;
+
 use crate::folder::{Folder, Printed, QUICK, assert_says, csv, gzip, noise};
 
 const ROWS: usize = 40;
@@ -36,28 +38,32 @@ fn clean() -> String {
     table(|amount| amount.to_string(), Row::date).replace(';', ",")
 }
 
-/// A folder with the clean file, its model and that model's predictions.
+/// A folder with the clean file, its model, and what that model makes of it.
 struct Twins {
     folder: Folder,
     expected: String,
+    verdicts: [Value; 2],
+}
+
+fn judge(folder: &Folder, file: &str) -> [Value; 2] {
+    ["evaluate", "diagnose"].map(|command| folder.json(&format!("{command} clean {file}")))
 }
 
 impl Twins {
     fn new() -> Self {
         let folder = Folder::with("clean.csv", clean());
         folder.run(&format!("train clean.csv --target y -o clean {QUICK}"));
-        Self { expected: folder.run("predict clean clean.csv").out, folder }
+        Self { expected: folder.run("predict clean clean.csv").out, verdicts: judge(&folder, "clean.csv"), folder }
     }
 
-    /// Checks that `content` predicts as the clean file does, and trains the same. Returns what training said.
+    /// Checks that every command treats `content` as the clean file. Returns what training said.
     #[track_caller]
     fn check(&self, content: impl AsRef<[u8]>) -> String {
         self.folder.write("twin", content);
         let said = self.folder.run(&format!("train twin --target y -o m {QUICK}")).err;
         assert_eq!(self.folder.run("predict m clean.csv").out, self.expected, "{said}");
         assert_eq!(self.folder.run("predict clean twin").out, self.expected);
-        let judge = |file: &str| self.folder.json(&format!("evaluate clean {file}"));
-        assert_eq!(judge("twin"), judge("clean.csv"));
+        assert_eq!(judge(&self.folder, "twin"), self.verdicts);
         said
     }
 }
@@ -140,7 +146,7 @@ fn real_rows_that_look_like_headers_or_totals_are_kept() {
 
 #[test]
 fn duplicate_or_empty_names_and_no_header() {
-    let Twins { folder, expected } = Twins::new();
+    let Twins { folder, expected, .. } = Twins::new();
     for (header, flags) in
         [("a,a,,y\n", "--target y"), ("", "--target column_4"), ("", "--target column_4 --no-header")]
     {
@@ -241,7 +247,7 @@ fn gzip_parquet_workbooks_and_standard_input() {
     let twins = Twins::new();
     twins.check(gzip(&clean()));
 
-    let Twins { folder, expected } = &twins;
+    let Twins { folder, expected, .. } = &twins;
     folder.run("predict clean clean.csv --keep all -o all.parquet");
     folder.run(&format!("train all.parquet --target y --ignore prediction -o m {QUICK}"));
     for file in ["clean.csv", "all.parquet"] {
