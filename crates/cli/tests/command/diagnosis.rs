@@ -69,6 +69,7 @@ fn faults_of_a_network_are_named_and_their_advice_helps() {
         ("unstable", "--activation tanh --optimizer sgd --learning-rate 30"),
         ("not-converged", "--epochs 3"),
         ("not-converged", "--learning-rate 0.000001"),
+        ("not-converged", "--optimizer lbfgs --epochs 3"),
         ("underfit", "--activation identity --learning-rate 0.005"),
         ("constant-output", "--weight-decay 10"),
     ] {

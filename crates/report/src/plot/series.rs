@@ -143,7 +143,8 @@ impl Series {
             if let Colour::Fixed(colour) = self.colour { colour } else { PALETTE[self.index() % PALETTE.len()] };
         let opacity = if self.faint { r#" opacity=".5""# } else { "" };
         if self.has_markers() {
-            return canvas.fill(path, colour, &format!(r##" stroke="#fff" stroke-width=".6"{opacity}"##));
+            // Painted over the markers, their white rims would blot out a dense cloud.
+            return canvas.fill(path, colour, &format!(r##" stroke="#fff" paint-order="stroke"{opacity}"##));
         }
         // Past the end of the palette, dashes tell a colour's second use from its first.
         let dashes = if self.dashed || self.index() >= PALETTE.len() { r#" stroke-dasharray="5 3""# } else { "" };

@@ -68,7 +68,7 @@ pub fn constant_output(case: &Case, cause: Option<&Finding>) -> Option<Finding> 
         }
         Scores::Classification(_) => {
             let class = likeliest(means.view());
-            let label = excerpt(&case.model.labels()[class]);
+            let label = excerpt(case.model.labels().get(class)?);
             if case.gauge.measure == Measure::ErrorRate {
                 let is_flat = case.predicted.rows().into_iter().all(|row| likeliest(row) == class);
                 (is_flat || deviations.sum() < 1e-9).then(|| format!("All {rows} get the same answer, {label:?}."))?
@@ -86,7 +86,8 @@ pub fn constant_output(case: &Case, cause: Option<&Finding>) -> Option<Finding> 
 pub fn underfit(case: &Case, cause: Option<&Finding>) -> Option<Finding> {
     let (summary, gauge, architecture) =
         (case.model.summary(), &case.gauge, case.subjects.first()?.network.architecture());
-    let is_collapsed = architecture.activation == Activation::Identity && !architecture.hidden.is_empty();
+    let has_waves = architecture.embedding.as_ref().is_some_and(|embedding| embedding.waves > 0);
+    let is_collapsed = architecture.activation == Activation::Identity && !architecture.hidden.is_empty() && !has_waves;
     let tie = match architecture.hidden.iter().min() {
         // Even so few units can beat the linear model by a little, since that has a penalty.
         Some(1 | 2) => 0.93,

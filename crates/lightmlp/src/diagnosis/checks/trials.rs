@@ -9,7 +9,7 @@ use crate::diagnosis::finding::Advice;
 use crate::diagnosis::{Finding, Kind};
 use crate::table::text::{count, figure};
 use crate::threads::Team;
-use crate::train::{Trainer, Training};
+use crate::train::{Optimizer, Trainer, Training};
 use crate::{Dataset, Network};
 
 /// With fewer rows, half of them say too little about the other half.
@@ -19,7 +19,7 @@ const OTHER_STARTS: u64 = 11;
 /// No trial takes much longer than this many hundredths of a second.
 const PATIENCE: usize = 8;
 
-/// Goes on training on half of the rows, at the network's own rate and at a lower and a usual one, and watches the
+/// Goes on training on half of the rows, at the network's own rate and at one nearer the usual, and watches the
 /// other half. A network that has converged gains nothing.
 pub fn further_training(case: &Case) -> Option<Finding> {
     let subject = case.subjects.first().filter(|subject| may_be_unfinished(case, subject.member))?;
@@ -27,37 +27,39 @@ pub fn further_training(case: &Case) -> Option<Finding> {
     // The trial must not win by having more rows than training did.
     let half = (rows / 2).min(subject.member.training_rows / 2);
     let (taught, watched) = match 2 * half >= LEAST_TO_HALVE {
-        _ if training.optimizer.is_second_order() => return None,
         true => (case.rows.dataset(0..half)?, case.rows.dataset(half..rows)?),
         false if case.is_training_table => (case.rows.dataset(0..rows)?, case.rows.dataset(0..rows)?),
         false => return None,
     };
-    let own = training.learning_rate;
-    let mut trials = [own, own / 10.0, own.max(usual_rate(training))].map(|rate| (rate, Vec::new()));
-    let distinct = if own < usual_rate(training) / 5.0 { 3 } else { 2 };
-    Team::new(case.threads).for_each(&mut trials[..distinct], |_, (rate, losses)| {
-        let training = Training { learning_rate: *rate, ..training.clone() };
+    let (own, usual, has_rate) = (training.learning_rate, usual_rate(training), !training.optimizer.is_second_order());
+    let (may_be_high, may_be_low) = (has_rate && own > 2.0 * usual, has_rate && own < usual / 5.0);
+    let rates = [Some(own), may_be_high.then_some(own / 10.0), may_be_low.then_some(usual)];
+    let mut curves = [const { Vec::new() }; 3];
+    Team::new(case.threads).for_each(&mut curves, |trial, losses| {
+        let Some(learning_rate) = rates[trial] else { return };
+        let training = Training { learning_rate, ..training.clone() };
         let trainer = train(subject.network.clone(), training, FURTHER_STEPS, &taught, Some(&watched));
         *losses = trainer.map_or(Vec::new(), |trainer| trainer.history().validation.clone());
     });
 
-    let (before, unit) = (subject.network.loss(&watched).ok()?, constant_loss(case, subject.member));
+    let (before, recorded) = (subject.network.loss(&watched).ok()?, recorded_loss(subject.member)?);
+    let unit = constant_loss(case, subject.member);
     let beats = |ours: f64, theirs: f64| ours < 0.9 * theirs && theirs - ours > 0.02 * unit;
-    let [(_, at_own), (_, at_lower), (_, at_usual)] = &trials;
-    let late = |losses: &[f64]| losses[losses.len() / 2..].iter().sum::<f64>() / losses.len().div_ceil(2) as f64;
-    let best = at_own.iter().chain(at_usual).copied().fold(f64::INFINITY, f64::min);
+    // A network that is too sure of itself also gains from new rows, but only gets back to where training left it.
+    let is_progress = |after: f64| beats(after, before) && after < recorded;
     let fell = |how: &str, after| {
         let (before, after) = (figure(before), figure(after));
         format!("In a trial, a few more steps{how} brought the loss on other rows from {before} down to {after}.")
     };
-    if own > 2.0 * usual_rate(training) && beats(late(at_lower), before) && beats(late(at_lower), late(at_own)) {
+    let [at_own, at_lower, at_usual] = &curves;
+    let late = |losses: &[f64]| losses[losses.len() / 2..].iter().sum::<f64>() / losses.len().div_ceil(2) as f64;
+    if may_be_high && is_progress(late(at_lower)) && beats(late(at_lower), late(at_own)) {
         let evidence = fell(" at a tenth of the rate", late(at_lower)) + " At its own rate the network stayed higher.";
         return Some(Finding::new(Kind::Unstable, evidence, lower_rate(training)));
     }
+    let best = at_own.iter().chain(at_usual).copied().fold(f64::INFINITY, f64::min);
     let how = if at_usual.contains(&best) { " at a usual rate" } else { "" };
-    // A network that is too sure of itself also gains from new rows, but only gets back to where training left it.
-    let is_lower = beats(best, before) && best < recorded_loss(subject.member)?;
-    is_lower.then(|| Finding::new(Kind::NotConverged, fell(how, best), train_longer(training)))
+    is_progress(best).then(|| Finding::new(Kind::NotConverged, fell(how, best), train_longer(training)))
 }
 
 /// Trains a narrow network's shape from other starts, and the network itself further, on the same rows.
@@ -111,7 +113,11 @@ fn train(
     validation: Option<&Dataset<f32>>,
 ) -> Option<Trainer> {
     let (rows, training) = (data.rows().len(), Training { early_stopping: None, threads: 1, ..training });
-    let affordable = PATIENCE * Trainer::new(network.clone(), training.clone()).ok()?.steps_per_report(rows);
+    let mut affordable = PATIENCE * Trainer::new(network.clone(), training.clone()).ok()?.steps_per_report(rows);
+    if let Optimizer::LevenbergMarquardt { .. } = training.optimizer {
+        // Its step multiplies every parameter's slope by every other's, which costs about as many passes as this.
+        affordable /= (network.parameter_count() * network.architecture().outputs).div_ceil(4);
+    }
     let per_epoch = training.steps_per_epoch(rows);
     let epochs = steps.div_ceil(per_epoch).min(affordable / per_epoch);
     let mut trainer = Trainer::new(network, Training { epochs, ..training }).ok()?;

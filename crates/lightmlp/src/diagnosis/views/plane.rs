@@ -11,7 +11,7 @@ use crate::encoder::Kind;
 
 /// Points along each side.
 const SIDE: usize = 56;
-const MOST_UNITS: usize = 24;
+const MOST_UNITS: usize = 32;
 /// A wider network's values on the whole grid would take too much memory.
 const WIDEST: usize = 10_000;
 const MOST_ROWS: usize = 600;
@@ -23,7 +23,7 @@ pub struct Plane {
     pub y: (f64, f64),
     /// A map for each target, or each class's probability or score.
     pub outputs: Vec<Array2<f64>>,
-    /// The heaviest network's hidden units; of more than 24, those that pass on the most.
+    /// The heaviest network's hidden units; of more than 32, those that pass on the most.
     pub units: Vec<UnitMap>,
     /// Some rows: their `x` and `y`, and their class or first target if it is known.
     pub rows: Vec<(f64, f64, Option<f64>)>,

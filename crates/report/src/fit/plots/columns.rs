@@ -29,7 +29,9 @@ pub fn dependence(model: &Model, Dependence { column, grid, means }: &Dependence
         (Grid::Numbers(values), _) => (values.clone(), column.clone()),
         (Grid::Dates(seconds), _) => in_calendar_units(seconds),
         (Grid::Levels(levels), &[only]) => {
-            return Bars::new(&title, &label, named(levels).zip(means.column(only).to_vec())).draw();
+            let mut bars: Vec<_> = named(levels).zip(means.column(only).to_vec()).collect();
+            bars.sort_by(|a, b| b.1.total_cmp(&a.1));
+            return Bars::new(&title, &label, bars).draw();
         }
         (Grid::Levels(levels), _) => {
             let values = means.select(Along(1), &shown).mapv(|share| (100.0 * share).round());

@@ -31,9 +31,8 @@ pub fn activations(layers: &[Vec<(f64, f64)>]) -> Figure {
     let shown = layers.len().min(MOST_SERIES);
     let series = (0..shown).map(|step| {
         let layer = step * (layers.len() - 1) / (shown - 1).max(1);
-        let (name, bins) = (format!("layer {}", layer + 1), &layers[layer]);
-        let is_constant = bins.iter().all(|bin| bin.0 == bins[0].0);
-        if is_constant { Series::large_points(&name, [bins[0]]) } else { Series::line(&name, bins.iter().copied()) }
+        let (name, bins) = (format!("layer {}", layer + 1), layers[layer].iter().copied().filter(|bin| bin.1 > 0.0));
+        if bins.clone().count() == 1 { Series::large_points(&name, bins) } else { Series::line(&name, bins) }
     });
     Plot::new("Activations by layer", Axis::linear("a unit's output"), Axis::log("share of outputs"))
         .with_all(series)
@@ -42,7 +41,11 @@ pub fn activations(layers: &[Vec<(f64, f64)>]) -> Figure {
 
 pub fn gradients(lengths: &[f64]) -> Figure {
     let points = || (1..).map(f64::from).zip(lengths.iter().copied());
-    Plot::new("Gradient by layer", Axis::linear("layer (the last is the output)"), Axis::log("length of the gradient"))
+    // Only a fall by orders of magnitude matters, so a small one must look small.
+    let high = lengths.iter().copied().fold(0.0, f64::max);
+    let low = lengths.iter().copied().filter(|&length| length > 0.0).fold(high / 100.0, f64::min);
+    let y = Axis::log("length of the gradient").range(low / 2.0, 2.0 * high);
+    Plot::new("Gradient by layer", Axis::linear("layer (the last is the output)"), y)
         .with(Series::line("", points()).colour(0))
         .with(Series::points("", points()).colour(0))
         .draw()

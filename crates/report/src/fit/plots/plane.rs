@@ -54,7 +54,7 @@ pub fn decisions(model: &Model, plane: &Plane) -> Figure {
 pub fn unit(model: &Model, plane: &Plane, UnitMap { layer, unit, outputs }: &UnitMap) -> Figure {
     let (low, high) = extent(outputs);
     let shades = match high.max(-low) {
-        reach if low < 0.0 => Shades::diverging("output", -reach, reach),
+        reach if low < -0.1 * reach => Shades::diverging("output", -reach, reach),
         reach => Shades::sequential("output", 0.0, reach),
     };
     let plot = axes(model, &format!("Layer {}, unit {}", layer + 1, unit + 1));
