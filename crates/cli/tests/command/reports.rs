@@ -37,6 +37,10 @@ fn two_inputs_get_a_map_of_the_decision_and_of_each_unit() {
     folder.run("data spirals -o t.csv");
     folder.run("train t.csv --target label -o m --recipe plain --hidden 5,3 --epochs 3 --report r.html");
     assert_says(&page(&folder), &["The decision", "Layer 1, unit 5", "Layer 2, unit 3"]);
+    // Maps as jagged as noise must not make the page large.
+    let chaos = "--recipe plain --hidden 2,2,64,64,64,64,64,64,64,64,64,64,64,64 --activation tanh --init-scale 5";
+    folder.run(&format!("train t.csv --target label -o m {chaos} --epochs 1 --report r.html"));
+    assert_says(&page(&folder), &["among those that pass on the most"]);
 }
 
 #[test]

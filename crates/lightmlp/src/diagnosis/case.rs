@@ -89,6 +89,11 @@ impl<'a> Case<'a> {
     pub fn loss_over_linear(&self) -> Option<f64> {
         Some(self.loss() / self.gauge.loss(self.model.summary().linear.as_ref()?).max(f64::MIN_POSITIVE))
     }
+
+    /// Whether a linear model does better by more than luck would explain, and by enough to matter.
+    pub fn is_clearly_behind_linear(&self) -> bool {
+        self.loss() > 0.05 && self.loss_over_linear().is_some_and(|ratio| ratio > 1.1)
+    }
 }
 
 impl Subject<'_> {

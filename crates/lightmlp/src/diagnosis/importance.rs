@@ -16,10 +16,11 @@ use crate::threads::Team;
 
 /// Multiply-adds for all the shuffles: about half a second. Larger models get fewer rows.
 const BUDGET: usize = 25_000_000_000;
-/// A small table is shuffled several times, to make up the least of these.
-const ROWS: Range<usize> = 100..2000;
-/// With more columns than this, they are shuffled in as many groups, and the better half of the groups is split again.
-const GROUPS: usize = 128;
+/// A table with fewer rows than the budget allows is shuffled several times.
+const ROWS: Range<usize> = 64..2000;
+/// With more columns than this, they are shuffled in groups, and the better half of the groups is split again and again.
+const MOST_ONE_BY_ONE: usize = 128;
+const GROUPS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Importance {
@@ -34,8 +35,9 @@ pub struct Importance {
 pub(super) fn by_permutation(case: &Case) -> Result<Vec<Importance>> {
     let Some(targets) = &case.sample.targets else { return Ok(Vec::new()) };
     let (features, inputs) = (&case.model.encoder().features, case.model.encoder().inputs());
-    let rounds = 1 + features.len().div_ceil(GROUPS).next_power_of_two().ilog2() as usize;
-    let count = (BUDGET / (rounds * features.len().min(GROUPS) * work_per_row(case))).clamp(ROWS.start, ROWS.end);
+    let mut groups = split(0..features.len(), if features.len() > MOST_ONE_BY_ONE { GROUPS } else { features.len() });
+    let rounds = 1 + features.len().div_ceil(groups.len()).next_power_of_two().ilog2() as usize;
+    let count = (BUDGET / (rounds * groups.len() * work_per_row(case))).clamp(ROWS.start, ROWS.end);
     let rows: Vec<usize> = (0..count).map(|row| row % case.sample.rows()).collect();
     let mut donors = rows.clone();
     donors.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
@@ -53,7 +55,6 @@ pub(super) fn by_permutation(case: &Case) -> Result<Vec<Importance>> {
     };
 
     let (unshuffled, mut team) = (error(&(0..0))?, Team::new(case.threads));
-    let mut groups = split(0..features.len(), GROUPS);
     loop {
         let mut errors = vec![Ok(0.0); groups.len()];
         team.for_each(&mut errors, |group, outcome| *outcome = error(&groups[group]));

@@ -11,3 +11,4 @@ mod recipe;
 mod reference;
 mod shapes;
 mod training;
+mod views;

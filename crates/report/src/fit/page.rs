@@ -1,7 +1,7 @@
 //! The report: what goes on it, in which order, and with which words.
 
 use lightmlp::Model;
-use lightmlp::diagnosis::views::{Agreement, Views};
+use lightmlp::diagnosis::views::{Agreement, Plane, Views};
 use lightmlp::diagnosis::{Diagnosis, DiagnosisError, Insides};
 use lightmlp::model::{Note, Predictor};
 use lightmlp::table::text::{count, excerpt, figure};
@@ -13,6 +13,7 @@ use crate::Page;
 /// With more of anything, the page would be long and large, and say no more.
 const MOST_TABLES: usize = 20;
 const MOST_LAYERS: usize = 30;
+const MOST_BYTES_OF_MAPS: usize = 400_000;
 
 /// The whole report on `model`, which `diagnosis` must be of.
 pub fn page(model: &Model, diagnosis: &Diagnosis, threads: usize) -> Result<Page, DiagnosisError> {
@@ -47,17 +48,7 @@ pub fn page(model: &Model, diagnosis: &Diagnosis, threads: usize) -> Result<Page
         layers(&mut page, insides, &activations);
     }
     if let Some(plane) = &plane {
-        page.section("plane", "The plane").paragraph("With two inputs, the whole model can be seen at once.");
-        page.figures([&plots::decisions(model, plane)]);
-        if !plane.units.is_empty() {
-            let units: usize = diagnosis.networks[0].layers.iter().map(|layer| layer.units).sum();
-            let which = match plane.units.len() {
-                shown if shown < units => format!("the {shown} of its {units} hidden units that pass on the most"),
-                _ => "each of its hidden units".to_owned(),
-            };
-            page.paragraph(&format!("The network builds its answer from these shapes: the outputs of {which}."));
-            page.figures(&Vec::from_iter(plane.units.iter().map(|unit| plots::unit(model, plane, unit))));
-        }
+        maps(&mut page, model, diagnosis, plane);
     }
     Ok(page)
 }
@@ -126,4 +117,24 @@ fn layers(page: &mut Page, insides: &Insides, activations: &[Vec<(f64, f64)>]) {
     page.table(&["layer", "units", "dead", "saturated", "alike", "gradient"], &rows.collect::<Vec<_>>());
     let gradients = (!insides.gradients.is_empty()).then(|| plots::gradients(&insides.gradients));
     page.figures([plots::activations(activations)].iter().chain(&gradients));
+}
+
+fn maps(page: &mut Page, model: &Model, diagnosis: &Diagnosis, plane: &Plane) {
+    page.section("plane", "The plane").paragraph("With two inputs, the whole model can be seen at once.");
+    page.figures([&plots::decisions(model, plane)]);
+    let mut bytes = 0;
+    let figures = plane.units.iter().map(|unit| plots::unit(model, plane, unit)).take_while(|figure| {
+        bytes += figure.svg().len();
+        bytes <= MOST_BYTES_OF_MAPS
+    });
+    let figures: Vec<_> = figures.collect();
+    let units: usize = diagnosis.networks.iter().take(1).flat_map(|at| &at.layers).map(|layer| layer.units).sum();
+    let which = match figures.len() {
+        0 => return,
+        shown if shown < units => format!("{shown} of its {units} hidden units, among those that pass on the most"),
+        _ => "each of its hidden units".to_owned(),
+    };
+    let network = diagnosis.networks[0].member + 1;
+    page.paragraph(&format!("Network {network} builds its answer from these shapes: the outputs of {which}."));
+    page.figures(&figures);
 }

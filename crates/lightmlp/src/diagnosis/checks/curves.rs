@@ -5,7 +5,7 @@ use crate::Loss;
 use crate::diagnosis::case::{Case, Subject};
 use crate::diagnosis::finding::Advice;
 use crate::diagnosis::{Finding, Kind, insides};
-use crate::ensemble::{Curve, Member};
+use crate::ensemble::{Curve, Member, Recipe};
 use crate::metrics::Scores;
 use crate::model::Predictor;
 use crate::table::text::{count, figure};
@@ -56,14 +56,16 @@ pub fn overfit(case: &Case, Subject { member, .. }: &Subject) -> Option<Finding>
     let has_turned =
         fresh > 1.15 * best && fresh - best > 0.03 * unit && seen < at(curve, &curve.training, best_epoch)?;
     // Most good fits do better on their own rows. It is a fault only where that has cost them something.
-    let evidence = if has_turned && seen < 0.8 * fresh {
+    let is_behind = case.is_clearly_behind_linear();
+    // The automatic recipe's blend tempers networks that have grown too sure.
+    let evidence = if has_turned && seen < 0.8 * fresh && (is_behind || case.options().recipe == Recipe::Plain) {
         let (best, fresh, seen) = (figure(best), figure(fresh), figure(seen));
         format!(
             "The validation loss rose from {best} in epoch {best_epoch} to {fresh} in epoch {}, while the training \
              loss fell to {seen}.",
             member.kept_epoch
         )
-    } else if case.loss_over_linear()? > 1.1 && seen < 0.6 * fresh && fresh - seen > 0.1 * unit {
+    } else if is_behind && seen < 0.6 * fresh && fresh - seen > 0.1 * unit {
         let (seen, fresh) = (figure(seen), figure(fresh));
         format!(
             "The loss is {seen} on the training rows but {fresh} on those held out, where a linear model does better."

@@ -52,6 +52,10 @@ pub(super) fn all(case: &Case, depth: Depth) -> Vec<Finding> {
 
 /// The heaviest network's finding, among those that have it, if they are half of all examined or more.
 fn in_most_networks(case: &Case, check: fn(&Case, &Subject) -> Option<Finding>) -> Option<Finding> {
+    // The automatic recipe mixes bold and cautious networks on purpose. Where the blend does well, none is at fault.
+    if case.options().is_untouched() && !case.is_clearly_behind_linear() {
+        return None;
+    }
     let found: Vec<Finding> = case.subjects.iter().filter_map(|subject| check(case, subject)).collect();
     (2 * found.len() >= case.subjects.len()).then(|| found.into_iter().next()).flatten()
 }

@@ -11,12 +11,12 @@ use crate::{Activation, Start};
 /// A layer this narrow can be what holds a network back.
 pub const NARROW: usize = 32;
 /// From this many rows on, holding some out costs less than overfitting would.
-const ROWS_TO_SPARE: usize = 500;
+const ROWS_TO_SPARE: usize = 200;
 
 /// A rate at which this optimiser usually does well.
 pub fn usual_rate(training: &Training) -> f64 {
     match training.optimizer {
-        Optimizer::Adam { .. } if training.rate_factors.by_fan_in => 0.06,
+        Optimizer::Adam { .. } if training.rate_factors.by_fan_in => 0.12,
         Optimizer::Adam { .. } => 0.002,
         Optimizer::Sgd { momentum, .. } if momentum > 0.0 => 0.02,
         _ => 0.1,
@@ -28,7 +28,7 @@ pub fn has_high_rate(training: &Training) -> bool {
 }
 
 pub fn lower_rate(training: &Training) -> Advice {
-    let rate = rounded((training.learning_rate / 10.0).min(3.0 * usual_rate(training)));
+    let rate = rounded((training.learning_rate / 10.0).min(2.0 * usual_rate(training)));
     Advice::new("Take smaller steps", format!("--learning-rate {rate}"))
 }
 
@@ -52,7 +52,10 @@ pub fn train_longer(training: &Training) -> Advice {
         let epochs = if training.epochs < 50 { " --epochs 100" } else { "" };
         return Advice::new("Take larger steps", format!("--learning-rate {usual}{epochs}"));
     }
-    Advice::new("Train for longer", format!("--epochs {}", training.epochs.saturating_mul(5).max(100)))
+    // Left to converge with no penalty, L-BFGS makes the weights as large as the rows allow.
+    let is_unchecked = matches!(training.optimizer, Optimizer::Lbfgs { .. }) && training.weight_decay == 0.0;
+    let decay = if is_unchecked { " --weight-decay 0.0001" } else { "" };
+    Advice::new("Train for longer", format!("--epochs {}{decay}", training.epochs.saturating_mul(5).max(100)))
 }
 
 pub fn restrain(case: &Case) -> Advice {
@@ -91,7 +94,7 @@ pub fn add_early_stopping(case: &Case, finding: &mut Finding) {
 /// In epochs: enough to outlast a plateau of a few hundred steps.
 fn patience(case: &Case) -> f64 {
     let Some(Subject { member, .. }) = case.subjects.first() else { return 20.0 };
-    rounded(300.0 / member.plan.training.steps_per_epoch(member.training_rows) as f64).max(20.0)
+    rounded(300.0 / member.plan.training.steps_per_epoch(member.training_rows) as f64).clamp(20.0, 100.0)
 }
 
 /// Undoes a setting that is known to keep a network from fitting.

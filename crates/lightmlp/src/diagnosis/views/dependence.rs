@@ -1,13 +1,13 @@
 //! Partial dependence: the mean prediction when one column is set to the same value in every row.
 
-use ndarray::{Array2, Axis, s};
+use ndarray::{Array2, Axis, aview1, s};
 
 use crate::diagnosis::Result;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::importance::work_per_row;
 use crate::diagnosis::profile::{commonest, sorted};
 use crate::diagnosis::sample::encode;
-use crate::encoder::Kind;
+use crate::encoder::{Encoder, Kind};
 
 const COLUMNS: usize = 6;
 const POINTS: usize = 20;
@@ -60,11 +60,16 @@ fn of_column(case: &Case, index: usize) -> Result<Option<Dependence>> {
     }
 
     let rows = (BUDGET / work_per_row(case)).clamp(30, 300).min(case.sample.rows());
-    let mut values = case.sample.values.slice(s![..rows, ..]).to_owned();
+    let encoder = case.model.encoder();
+    let alone = Encoder { features: vec![feature.clone()], ..*encoder };
+    let settings = encode(&alone, aview1(&points).insert_axis(Axis(1)))?;
+    let inputs = encoder.inputs().into_iter().enumerate().filter(|(_, input)| input.feature == index);
+    let places: Vec<usize> = inputs.map(|(place, _)| place).collect();
+    let mut x = case.rows.x.slice(s![..rows, ..]).to_owned();
     let mut means = Array2::zeros((points.len(), case.predicted.ncols()));
-    for (point, mut mean) in points.into_iter().zip(means.rows_mut()) {
-        values.column_mut(index).fill(point);
-        let predicted = super::predict(case, encode(case.model.encoder(), values.view())?.view())?;
+    for (setting, mut mean) in settings.rows().into_iter().zip(means.rows_mut()) {
+        places.iter().zip(setting).for_each(|(&place, &input)| x.column_mut(place).fill(input));
+        let predicted = super::predict(case, x.view())?;
         mean.assign(&(predicted / rows as f64).sum_axis(Axis(0)));
     }
     Ok(Some(Dependence { column: feature.name.clone(), grid, means }))

@@ -4,10 +4,11 @@ use lightmlp::Model;
 use lightmlp::diagnosis::views::{Agreement, Calibration};
 use ndarray::{Array2, ArrayView1};
 
-use super::{MOST_SERIES, greatest};
+use super::greatest;
 use crate::{Axis, Figure, Matrix, Plot, Series, Shades};
 
 const MOST_CLASSES: usize = 30;
+const MOST_TARGETS: usize = 3;
 
 pub fn agreement(model: &Model, agreement: &Agreement) -> Vec<Figure> {
     match agreement {
@@ -16,7 +17,7 @@ pub fn agreement(model: &Model, agreement: &Agreement) -> Vec<Figure> {
             [confusion(model.labels(), counts)].into_iter().chain(calibration).collect()
         }
         Agreement::Numbers { predicted, truth } => {
-            let targets = model.target().names().into_iter().enumerate().take(MOST_SERIES);
+            let targets = model.target().names().into_iter().enumerate().take(MOST_TARGETS);
             targets.flat_map(|(at, name)| residuals(name, predicted.column(at), truth.column(at))).collect()
         }
     }
