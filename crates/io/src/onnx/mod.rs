@@ -24,9 +24,9 @@ use graph::Graph;
 use proto::{Attribute, DataType, Entry, OperatorSet};
 use value::Value;
 
-/// The versions of ONNX 1.12, which runtimes have read since 2022.
-const IR_VERSION: i64 = 8;
-const OPERATOR_SETS: [(&str, i64); 2] = [("", 17), ("ai.onnx.ml", 3)];
+/// The versions of ONNX 1.15, the first with `Gelu`.
+const IR_VERSION: i64 = 9;
+const OPERATOR_SETS: [(&str, i64); 2] = [("", 20), ("ai.onnx.ml", 3)];
 /// Protocol Buffers reads no longer message.
 const MOST_BYTES: usize = i32::MAX as usize;
 

@@ -2,7 +2,7 @@
 
 use lightmlp::ensemble::Ensemble;
 use lightmlp::ndarray::{Array2, ArrayView2, Axis, arr1, concatenate, s, stack};
-use lightmlp::network::{GELU_CUBIC, GELU_LINEAR, LEAK, Role};
+use lightmlp::network::{LEAK, Role};
 use lightmlp::{Activation, Embedding, Loss, Network};
 
 use super::encoder::Encoded;
@@ -116,7 +116,7 @@ fn activate(sums: Value, activation: Activation) -> Value {
         Activation::Tanh => sums.map("Tanh"),
         Activation::Relu => sums.map("Relu"),
         Activation::LeakyRelu => sums.op("LeakyRelu", &[], vec![Attribute::float("alpha", LEAK as f32)]),
-        Activation::Gelu => sums * (sums * (sums * sums * GELU_CUBIC + GELU_LINEAR)).map("Sigmoid"),
+        Activation::Gelu => sums.op("Gelu", &[], vec![Attribute::string("approximate", "tanh")]),
         Activation::Silu => sums * sums.map("Sigmoid"),
     }
 }

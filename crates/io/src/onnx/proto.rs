@@ -70,6 +70,8 @@ pub struct Attribute {
     f: Option<f32>,
     #[prost(int64, optional, tag = "3")]
     i: Option<i64>,
+    #[prost(string, tag = "4")]
+    s: String,
     #[prost(int64, repeated, packed = "false", tag = "8")]
     ints: Vec<i64>,
     #[prost(string, repeated, tag = "9")]
@@ -85,6 +87,10 @@ impl Attribute {
 
     pub fn int(name: &str, value: i64) -> Self {
         Self { name: name.into(), r#type: 2, i: Some(value), ..Self::default() }
+    }
+
+    pub fn string(name: &str, value: &str) -> Self {
+        Self { name: name.into(), r#type: 3, s: value.into(), ..Self::default() }
     }
 
     pub fn ints(name: &str, ints: Vec<i64>) -> Self {

@@ -106,7 +106,7 @@ fn pointers(value: &Value, here: String, all: &mut Vec<String>) {
 
 /// A checksum stops accidents. These descriptions are what a file would hold whose checksum was made to match.
 #[test]
-fn an_absurd_description_is_refused_or_predicts_without_a_panic() {
+fn an_absurd_description_is_refused_or_predicts_and_exports_without_a_panic() {
     let absurd =
         [json!(0), json!(1), json!(100_000), json!(u64::MAX), json!(-1e308), json!([]), json!(null), json!("")];
     let (table, mut refused) = (table(4), 0);
@@ -121,6 +121,7 @@ fn an_absurd_description_is_refused_or_predicts_without_a_panic() {
                 refused += 1;
                 continue;
             };
+            assert!(lightmlp_io::model_to_onnx(&restored, None).is_ok(), "{place} = {value}");
             if let Ok(predictions) = restored.predict(&table, 1) {
                 assert_eq!(predictions.values.dim(), (4, restored.target().outputs()), "{place} = {value}");
                 assert!(predictions.values.iter().all(|value| value.is_finite()), "{place} = {value}");

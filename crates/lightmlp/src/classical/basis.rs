@@ -102,6 +102,18 @@ impl Functions {
         }
     }
 
+    /// Whether stored functions could have been placed on this many inputs.
+    pub(super) fn suit(&self, inputs: usize) -> bool {
+        let are_points = |points: &[Vec<f64>]| !points.is_empty() && points.iter().all(|point| point.len() == inputs);
+        match self {
+            Functions::Products { degree } => *degree > 0,
+            Functions::Bumps { centres, .. } => are_points(centres),
+            Functions::Steps { centres, slopes } => {
+                are_points(centres) && are_points(slopes) && centres.len() == slopes.len()
+            }
+        }
+    }
+
     /// Appends each function's value at `row`.
     pub(super) fn evaluate(&self, row: &[f64], values: &mut Vec<f64>) {
         match self {

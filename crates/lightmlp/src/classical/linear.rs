@@ -143,6 +143,10 @@ impl LinearModel {
         self.rank
     }
 
+    pub(crate) fn suits(&self, layout: &Layout) -> bool {
+        self.layout == *layout && self.functions.suit(self.numbers)
+    }
+
     fn expand(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let shape = (x.nrows(), self.feature_count());
         let mut cells = Vec::with_capacity(shape.0 * shape.1);

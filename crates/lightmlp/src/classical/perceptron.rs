@@ -140,6 +140,10 @@ impl Perceptron {
         self.mistakes.last() == Some(&0)
     }
 
+    pub(crate) fn suits(&self, layout: &Layout) -> bool {
+        self.layout == *layout
+    }
+
     fn feature_count(&self) -> usize {
         self.layout.indicator_count().saturating_add(self.numbers).saturating_add(1)
     }

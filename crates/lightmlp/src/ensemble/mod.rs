@@ -108,7 +108,11 @@ impl Ensemble {
 
         self.networks.clear();
         for (index, Member { plan: Plan { architecture, .. }, weight, .. }) in self.members.iter().enumerate() {
-            require(architecture.inputs == layout.width(), "a network's inputs do not suit the columns")?;
+            let levels = architecture.embedding.as_ref().map_or(&[][..], |embedding| &embedding.levels);
+            require(
+                architecture.inputs == layout.width() && levels == layout.levels,
+                "a network's inputs do not suit the columns",
+            )?;
             require(goal.is_served_by(architecture), "a network's outputs do not suit the target")?;
             require(architecture.loss == self.loss(), "the networks differ in their loss")?;
             require(weight.is_finite() && *weight >= 0.0, "a member's weight is negative, or not finite")?;

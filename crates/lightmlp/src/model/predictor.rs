@@ -49,8 +49,13 @@ impl Predictor {
     }
 
     pub(super) fn restore(&mut self, tensors: Tensors, layout: &Layout, goal: Goal) -> Result<()> {
-        if let Self::Mlp(ensemble) = self {
-            return Ok(ensemble.restore(tensors, layout, goal)?);
+        let suits = match self {
+            Self::Mlp(ensemble) => return Ok(ensemble.restore(tensors, layout, goal)?),
+            Self::Perceptron(model) => model.suits(&classical_layout(layout)),
+            Self::Linear(model) => model.suits(&classical_layout(layout)),
+        };
+        if !suits {
+            return Err(ModelError::Unsound("its inputs do not suit the columns".into()));
         }
         // These check their own shapes whenever they predict.
         let outputs = self.predict(Array2::zeros((1, layout.width())).view())?.ncols();
@@ -65,7 +70,11 @@ fn inputs(problem: &Problem, rows: &[usize]) -> (Array2<f64>, classical::Layout,
     let Problem { x, layout, weights, .. } = problem;
     (
         Array2::from_shape_fn((rows.len(), x.ncols()), |(row, column)| x[[rows[row], column]].into()),
-        classical::Layout { flags: layout.flags, levels: layout.levels.clone() },
+        classical_layout(layout),
         weights.as_ref().map(|weights| rows.iter().map(|&row| weights[row].into()).collect()),
     )
+}
+
+fn classical_layout(layout: &Layout) -> classical::Layout {
+    classical::Layout { flags: layout.flags, levels: layout.levels.clone() }
 }
