@@ -1,6 +1,6 @@
 """Fast multilayer perceptrons for tables, on a CPU.
 
-- `Classifier` and `Regressor` take a table as it comes, and need no tuning.
+- `Classifier` and `Regressor` take a table as it comes, and need no tuning. `diagnose` says how a fit went.
 - `lightmlp.sklearn` has scikit-learn's `MLPClassifier` and `MLPRegressor`.
 - `Network`, `Perceptron`, `LinearModel` and `lightmlp.analysis` work on plain matrices, as a textbook does.
 """
@@ -12,7 +12,7 @@ from . import analysis
 from ._lightmlp import LinearModel, Network, Perceptron, __version__, pseudo_inverse, toy
 
 if TYPE_CHECKING:
-    from ._tables import Classifier, DataWarning, Regressor, load
+    from ._tables import Classifier, DataWarning, Regressor, compare, diagnose, load
 else:
     # These need scikit-learn, which takes most of a second to import.
     def __getattr__(name: str) -> object:
@@ -35,6 +35,8 @@ __all__ = [
     "Regressor",
     "__version__",
     "analysis",
+    "compare",
+    "diagnose",
     "load",
     "pseudo_inverse",
     "toy",

@@ -297,3 +297,19 @@ def test_efforts_and_second_order_optimizers(parameters, tmp_path):
     assert model.score(x, y) > 0.95
     model.save(tmp_path / "m")
     assert lightmlp.load(tmp_path / "m").get_params() == model.get_params()
+
+
+def test_one_row_in_any_form(penguins):
+    model = Classifier(**SMALL).fit(penguins, "species")
+    row = penguins.iloc[200]
+    forms = row, row.to_dict() | {"tags": [1, 2]}, {name.upper(): cell for name, cell in row.items()} | {"tags": {}}
+    for form in forms:
+        assert_allclose(model.predict_log_proba(form), np.log(model.predict_proba(penguins[200:201])))
+    with pytest.raises(TypeError, match='column "sex".*not list'):
+        model.predict(row.to_dict() | {"sex": ["male"]})
+
+
+def test_an_ignored_column_may_hold_anything(sales):
+    expected = Regressor(**SMALL).fit(sales, "amount").predict(sales)
+    sales["tags"] = [["new"]] * len(sales)
+    assert_array_equal(Regressor(ignore="tags", **SMALL).fit(sales, "amount").predict(sales), expected)

@@ -20,7 +20,7 @@ mod _lightmlp {
     use crate::{
         command::command,
         dropin::{check_widths, descend, forward, minimize},
-        model::{Fit, Model, Table, find_columns},
+        model::{Diagnosis, Fit, Model, Table, compare, find_columns},
         textbook::{
             LinearModel, Network, Perceptron,
             analysis::{

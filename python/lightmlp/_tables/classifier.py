@@ -45,6 +45,11 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             return self._lazily(self.predict_proba, X, self._fitted() and self.classes_.tolist(), float)
         return self._by_class(X)
 
+    @available_if(has_networks)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Any:
+        """The logarithm of `predict_proba`."""
+        return np.log(self.predict_proba(X))
+
     @available_if(lambda self: not has_networks(self))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Array:
         """A perceptron's or linear model's score for each class; with two classes, the second's lead."""

@@ -113,6 +113,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         if not features.names:
             shape = features.rows, 0
             raise ValueError(f"Found 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
+        features = self._without_ignored(features)
         if features.rows == 1:
             raise ValueError("X has 1 sample, and training needs at least two")
         if weights is None and validation and validation[2] is not None:
@@ -194,10 +195,13 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         frame, targets = self._separate(Frame.of(X), y)
         if len(targets) != len(names):
             raise ValueError(f"y has {len(targets)} columns, but the model has {len(names)} targets")
-        frame = self._matched(frame, like)
+        frame = self._without_ignored(self._matched(frame, like))
         for name, (_, column) in zip(names, targets, strict=True):
             frame = frame.with_column(name, column)
         return frame
+
+    def _without_ignored(self, frame: Frame) -> Frame:
+        return frame.emptied(settings.column_names(frame, self.ignore))
 
     def _matched(self, frame: Frame, like: Frame) -> Frame:
         """Columns go by name if both tables have names, and otherwise by position."""
@@ -218,7 +222,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     def _table(self, X: Any) -> Table:
         """The columns of `X` that the model reads."""
         model = self._fitted()
-        if type(X) is dict and self._columns.named and (row := Table.of_row(X)):
+        if type(X) is dict and (row := model.row(X)):
             return row
         frame = self._matched(Frame.of(X), self._columns)
         return (frame if frame.matrix is not None else frame.select(find_columns(frame.names, model.features))).table()
@@ -240,12 +244,15 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
             check_is_fitted(self)
         return self._model
 
-    def evaluate(self, X: Any, y: Any) -> dict[str, Any]:
+    def evaluate(self, X: Any, y: Any = None) -> dict[str, Any]:
         """The scores that `lightmlp evaluate --json` gives."""
         return self._fitted().evaluate(self._scored(X, y), settings.threads(self.n_jobs))
 
     def _scored(self, X: Any, y: Any) -> Table:
+        """`X` with its targets. Without `y`, it has them if it has their columns."""
         targets = self._fitted().targets
+        if y is None:
+            return self._without_ignored(self._matched(Frame.of(X), self._columns)).table()
         return self._labelled(X, y, self._columns, targets).table()
 
     def describe(self) -> str:

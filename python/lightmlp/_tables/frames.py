@@ -62,6 +62,11 @@ class Frame:
             raise ValueError(f"X has {self.rows} rows, but {name!r} has {len(column)}")
         return replace(self, names=[*self.names, name], columns=[*self.columns, column])
 
+    def emptied(self, names: list[str]) -> Self:
+        """With gaps for the cells of these columns, which may then hold anything."""
+        pairs = zip(self.names[len(self.names) - len(self.columns) :], self.columns, strict=True)
+        return replace(self, columns=[np.full(self.rows, np.nan) if name in names else old for name, old in pairs])
+
     def unused_name(self, name: str) -> str:
         """`name`, or something like it that no column can be taken for."""
         taken = {" ".join(old.lower().split()) for old in self.names}
@@ -83,18 +88,21 @@ class Frame:
 def _named_columns(data: Any) -> list[tuple[Any, Any]] | None:
     match cells.library(data):
         case "pandas":
-            return list(data.items()) if data.ndim == 2 else None
+            if data.ndim == 2:
+                return list(data.items())
+            # A row of a frame, as `iloc` and `iterrows` give it.
+            return _named_columns(data.to_dict()) if data.index.inferred_type == "string" else None
         case "polars":
             frame = data.collect() if hasattr(data, "collect") else data
             return list(frame.to_dict().items()) if hasattr(frame, "to_dict") else None
         case "pyarrow" if hasattr(data, "column_names"):
             return list(zip(data.column_names, data.columns, strict=True))
     if isinstance(data, Mapping):
-        is_row = all(isinstance(cell, str | bytes) or not hasattr(cell, "__len__") for cell in data.values())
-        return [(name, [cell] if is_row else cell) for name, cell in data.items()]
+        is_row = any(isinstance(cell, str | bytes) or not hasattr(cell, "__len__") for cell in data.values())
+        return [(name, np.fromiter([cell], object) if is_row else cell) for name, cell in data.items()]
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
         names = dict.fromkeys(name for row in data for name in row)
-        return [(name, [row.get(name) for row in data]) for name in names]
+        return [(name, np.fromiter((row.get(name) for row in data), object)) for name in names]
     if isinstance(data, np.ndarray) and data.dtype.names:
         return [(name, data[name]) for name in data.dtype.names]
     if hasattr(data, "__arrow_c_stream__"):
@@ -109,4 +117,6 @@ def as_column(values: Any) -> Any:
     if cells.is_lazy(values):
         values = values.compute()
     is_series = cells.library(values) != "numpy" and not hasattr(values, "columns")
-    return values if is_series else cells.as_array(values)
+    if not is_series and (values := cells.as_array(values)).ndim == 0:
+        raise ValueError(f"expected a value for each row, not {values.item()!r}")
+    return values

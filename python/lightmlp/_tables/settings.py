@@ -65,13 +65,16 @@ def column_name(frame: Frame, column: Any) -> str:
     return f"x{column}" if isinstance(column, Integral) and not frame.named else str(column)
 
 
+def column_names(frame: Frame, columns: Any) -> list[str]:
+    listed = [] if columns is None else [columns] if isinstance(columns, str | Integral) else columns
+    return [column_name(frame, column) for column in listed]
+
+
 def _roles(parameters: dict[str, Any], frame: Frame, given: dict[str, Any]) -> dict[str, Any]:
-    roles = {name: None if parameters[name] is None else column_name(frame, parameters[name]) for name in _SINGLES}
+    singles = {name: None if parameters[name] is None else column_name(frame, parameters[name]) for name in _SINGLES}
+    found: dict[str, Any] = singles | given
     for name, role in _LISTS.items():
-        columns = parameters[name]
-        columns = [] if columns is None else [columns] if isinstance(columns, str | Integral) else columns
-        given = {role: [column_name(frame, column) for column in columns]} | given
-    found: dict[str, Any] = roles | given
+        found[role] = column_names(frame, parameters[name])
     taken = {*found["targets"], *found["ignore"], *found["categorical"], *(found[name] for name in _SINGLES)}
     found["categorical"] += [name for name in frame.categorical() if name not in taken]
     return found

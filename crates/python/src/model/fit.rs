@@ -76,7 +76,7 @@ impl Fit {
             progress.is_done().then(|| fit.finish()).transpose()
         };
         let model = in_background_with(py, train, show)?.or_raise()?;
-        Ok(Model(model.expect("it stops early only when nobody waits").into()))
+        Ok(model.expect("it stops early only when nobody waits").into())
     }
 }
 

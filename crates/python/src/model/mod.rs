@@ -1,5 +1,6 @@
 //! What `lightmlp.Classifier` and `Regressor` run on: tables, fits and fitted models.
 
+mod diagnosis;
 mod fit;
 mod table;
 
@@ -14,9 +15,11 @@ use lightmlp::{
 use lightmlp_cli::text;
 use lightmlp_io::Output;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
-use pyo3::prelude::*;
+use pyo3::{prelude::*, sync::PyOnceLock, types::PyDict};
 
+pub use diagnosis::{Diagnosis, compare};
 pub use fit::Fit;
+use table::RowReader;
 pub use table::{Table, find_columns};
 
 use crate::{
@@ -30,14 +33,20 @@ use crate::{
 const QUICK_ROWS: usize = 256;
 
 #[pyclass(frozen, module = "lightmlp._lightmlp")]
-pub struct Model(Arc<lightmlp::Model>);
+pub struct Model(Arc<lightmlp::Model>, PyOnceLock<RowReader>);
+
+impl From<lightmlp::Model> for Model {
+    fn from(model: lightmlp::Model) -> Self {
+        Self(model.into(), PyOnceLock::new())
+    }
+}
 
 #[pymethods]
 impl Model {
     /// From the bytes of a model file.
     #[new]
     fn new(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        Ok(Self(py.detach(|| lightmlp_io::model_from_bytes(bytes)).or_raise()?.into()))
+        py.detach(|| lightmlp_io::model_from_bytes(bytes)).map(Self::from).or_raise()
     }
 
     fn __getnewargs__(&self, py: Python<'_>) -> PyResult<(Vec<u8>,)> {
@@ -46,7 +55,7 @@ impl Model {
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Ok(Self(py.detach(|| lightmlp_io::load_model(path)).or_raise()?.into()))
+        py.detach(|| lightmlp_io::load_model(path)).map(Self::from).or_raise()
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
@@ -127,6 +136,11 @@ impl Model {
         Ok(rows)
     }
 
+    /// A quick way to the table of one row. `None` leaves the dictionary to the general way.
+    fn row(&self, py: Python<'_>, row: &Bound<'_, PyDict>) -> PyResult<Option<Table>> {
+        self.1.get_or_try_init(py, || RowReader::new(py, &self.features()))?.read(row)
+    }
+
     /// Rows × outputs, and a sentence for each column with cells that training never saw.
     fn predict<'py>(
         &self,
@@ -176,7 +190,7 @@ impl Model {
         let (model, table, threads) = (self.0.clone(), table.0.clone(), or_all(threads));
         let update = move |wanted: Wanted| model.update(&table, weight.as_deref(), threads, || wanted.go_on());
         let (model, unseen) = in_background(py, update)?.or_raise()?;
-        Ok((Self(model.into()), unseen.iter().map(ToString::to_string).collect()))
+        Ok((model.into(), unseen.iter().map(ToString::to_string).collect()))
     }
 }
 

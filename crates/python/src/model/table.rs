@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use lightmlp::{
-    table::{Column, Table as Cells},
+    table::{Column, Names, Notation, Origin, Table as Cells},
     threads::{self, Team},
 };
 use ndarray::{ArrayView2, Axis, Dimension};
 use numpy::{Element, PyArray, PyReadonlyArray, PyReadonlyArray1, PyReadonlyArray2, prelude::*};
 use pyo3::{
+    exceptions::{PyMemoryError, PyTypeError},
     prelude::*,
     pybacked::PyBackedStr,
     sync::PyOnceLock,
@@ -51,27 +52,44 @@ impl Table {
     fn new(py: Python<'_>, names: Vec<PyBackedStr>, blocks: Vec<Block<'_>>, threads: usize) -> PyResult<Self> {
         let mut columns = Vec::new();
         for block in &blocks {
-            columns.extend(block.columns(py, threads)?);
+            let name = names.get(columns.len()).map_or("", AsRef::as_ref);
+            columns.extend(block.columns(py, threads).map_err(|error| in_column(py, error, name))?);
             py.check_signals()?;
         }
         py.detach(|| Cells::new(names.iter().zip(columns))).map(|table| Self(table.into())).or_raise()
     }
+}
 
-    /// One row, or `None` if the dictionary holds whole columns.
-    #[staticmethod]
-    fn of_row(row: &Bound<'_, PyDict>) -> PyResult<Option<Self>> {
-        let mut columns = Vec::with_capacity(row.len());
-        for (name, cell) in row {
-            let mut column = Column::default();
-            if !push_plain(&mut column, &cell)? {
-                if cell.len().is_ok() {
-                    return Ok(None);
-                }
-                push(&mut column, &cell)?;
+fn in_column(py: Python<'_>, error: PyErr, name: &str) -> PyErr {
+    match error.is_instance_of::<PyTypeError>(py) {
+        true => PyTypeError::new_err(format!("column {name:?}: {}", error.value(py))),
+        false => error,
+    }
+}
+
+/// Reads one row from a dictionary, with all that depends only on the names done once.
+pub struct RowReader {
+    names: Names,
+    keys: Vec<Py<PyString>>,
+}
+
+impl RowReader {
+    pub fn new(py: Python<'_>, names: &[&str]) -> PyResult<Self> {
+        let keys = names.iter().map(|name| PyString::new(py, name).unbind()).collect();
+        Ok(Self { names: Names::new(names).or_raise()?, keys })
+    }
+
+    /// `None` unless each name is a key, exactly, and holds a single cell.
+    pub fn read(&self, row: &Bound<'_, PyDict>) -> PyResult<Option<Table>> {
+        let mut columns = vec![Column::default(); self.keys.len()];
+        for (key, column) in self.keys.iter().zip(&mut columns) {
+            let Some(cell) = row.get_item(key)? else { return Ok(None) };
+            if !push_plain(column, &cell)? && (cell.len().is_ok() || push(column, &cell).is_err()) {
+                return Ok(None);
             }
-            columns.push((PyBackedStr::try_from(name.str()?)?, column));
         }
-        Ok(Some(Self(Cells::new(columns).or_raise()?.into())))
+        let table = Cells::from_parts(self.names.clone(), columns, Origin::default(), Notation::default());
+        Ok(Some(Table(table.or_raise()?.into())))
     }
 }
 
@@ -111,7 +129,7 @@ fn transpose<T: Copy + Sync>(
 ) -> PyResult<Vec<Column>> {
     let mut columns = vec![Column::default(); matrix.ncols()];
     let room = columns.iter_mut().try_for_each(|column| column.try_reserve(matrix.nrows()));
-    room.map_err(|_| pyo3::exceptions::PyMemoryError::new_err("the table does not fit in memory"))?;
+    room.map_err(|_| PyMemoryError::new_err("the table does not fit in memory"))?;
     let mut strips: Vec<_> = matrix.axis_chunks_iter(Axis(1), PATCH.1).zip(columns.chunks_mut(PATCH.1)).collect();
     let useful = (matrix.len() / CELLS_A_THREAD).min(strips.len());
     let mut team = Team::new(if useful > 1 { threads::or_all(threads).min(useful) } else { 1 });
