@@ -65,7 +65,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8, u64, &str)>)| {
         model.interval(predictions.values.view(), 0.5).ok();
     }
     Diagnosis::new(&model, &TABLE, 1).ok();
-    lightmlp_io::model_to_onnx(&model).ok();
+    lightmlp_io::model_to_onnx(&model, None).ok();
     // Whatever loads can be saved, and loaded again.
     lightmlp_io::model_from_bytes(&lightmlp_io::model_to_bytes(&model).unwrap()).unwrap();
 });
