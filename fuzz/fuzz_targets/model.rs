@@ -32,7 +32,8 @@ static MODELS: LazyLock<[(Model, String); 5]> = LazyLock::new(|| {
         ("amount", Method::Linear { basis: Basis::Gaussian { count: Some(2) }, ridge: 0.0 }),
     ];
     kinds.map(|(target, method)| {
-        let model = Model::fit(&TABLE, &Settings { method, validation: Some(0.3), ..Settings::target(target) }).unwrap();
+        let model =
+            Model::fit(&TABLE, &Settings { method, validation: Some(0.3), ..Settings::target(target) }).unwrap();
         let json = serde_json::to_string(model.description()).unwrap();
         (model, json)
     })

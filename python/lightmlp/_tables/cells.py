@@ -94,7 +94,7 @@ def _from_pandas(column: Any) -> Block:
         gaps = {"dtype": np.float32 if single else np.float64, "na_value": np.nan} if column.hasnans else {}
         return _from_numpy(column.to_numpy(**gaps))
     codes, levels = column.array.factorize()
-    return list(levels), codes.astype(np.int64, copy=False)
+    return list(np.asarray(levels, object)), codes.astype(np.int64, copy=False)
 
 
 def _from_polars(column: Any) -> Block:

@@ -4,6 +4,8 @@ use lightmlp_kernels::{Kernels, Level, Matrix, Real};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::{Goal, Result};
+use crate::engine::Sweep;
+use crate::network::{dataset::row_major, error::expect};
 use crate::{Loss, Network, NetworkError};
 
 /// Rows × units: the sum of each network's logits times its weight, on this thread.
@@ -13,8 +15,16 @@ pub(super) fn weighted_sum<'a>(
     x: ArrayView2<f32>,
 ) -> Result<Array2<f64>> {
     let mut sum = Array2::zeros((x.nrows(), goal.units()));
-    for (weight, network) in networks.filter(|&(weight, _)| weight != 0.0) {
-        sum.zip_mut_with(&network.logits_on(x, 1)?, |sum, &logit| *sum += weight * f64::from(logit));
+    let (inputs, mut logits) = (row_major(x), vec![0.0; sum.len()]);
+    let networks = Vec::from_iter(networks.filter(|&(weight, _)| weight != 0.0));
+    // Networks of one shape share their scratch space: for one row, making it takes as long as the maths.
+    for alike in networks.chunk_by(|(_, a), (_, b)| a.architecture() == b.architecture()) {
+        expect("input columns", alike[0].1.architecture().inputs, x.ncols())?;
+        let mut sweep = Sweep::new(alike[0].1, x.nrows(), 1);
+        for &(weight, network) in alike {
+            sweep.map(network, &inputs, &mut logits, goal.units(), |tile, out| tile.copy_outputs(out));
+            sum.iter_mut().zip(&logits).for_each(|(sum, &logit)| *sum += weight * f64::from(logit));
+        }
     }
     Ok(sum)
 }
