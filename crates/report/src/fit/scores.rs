@@ -24,7 +24,7 @@ impl Scoreboard {
         let caution = match (summary.scored_on, &model.settings().method) {
             (ScoredOn::Training, _) => "; expect worse on new rows",
             (_, Method::Mlp(options)) if options.keeps_best_epoch() => {
-                "; a little optimistic, since they chose the epoch"
+                "; a little optimistic, since they guided the fit"
             }
             _ => "",
         };
