@@ -23,6 +23,7 @@ const NAT: i64 = i64::MIN;
 /// A row-major matrix is turned into columns in patches of this shape, which stay in cache.
 const PATCH: (usize, usize) = (512, 8);
 const CELLS_A_THREAD: usize = 200_000;
+const CELLS_BETWEEN_SIGNALS: usize = 1 << 19;
 
 /// One column, or for a matrix several.
 #[derive(FromPyObject)]
@@ -130,12 +131,12 @@ fn transpose<T: Copy + Sync>(
     let mut columns = vec![Column::default(); matrix.ncols()];
     let room = columns.iter_mut().try_for_each(|column| column.try_reserve(matrix.nrows()));
     room.map_err(|_| PyMemoryError::new_err("the table does not fit in memory"))?;
-    let mut strips: Vec<_> = matrix.axis_chunks_iter(Axis(1), PATCH.1).zip(columns.chunks_mut(PATCH.1)).collect();
-    let useful = (matrix.len() / CELLS_A_THREAD).min(strips.len());
+    let useful = (matrix.len() / CELLS_A_THREAD).min(matrix.ncols().div_ceil(PATCH.1));
     let mut team = Team::new(if useful > 1 { threads::or_all(threads).min(useful) } else { 1 });
-    for strips in strips.chunks_mut(team.threads()) {
+    for rows in matrix.axis_chunks_iter(Axis(0), CELLS_BETWEEN_SIGNALS.div_ceil(matrix.ncols().max(1))) {
+        let mut strips: Vec<_> = rows.axis_chunks_iter(Axis(1), PATCH.1).zip(columns.chunks_mut(PATCH.1)).collect();
         py.detach(|| {
-            team.for_each(strips, |_, (strip, columns)| {
+            team.for_each(&mut strips, |_, (strip, columns)| {
                 for patch in strip.axis_chunks_iter(Axis(0), PATCH.0) {
                     for (cells, column) in patch.columns().into_iter().zip(columns.iter_mut()) {
                         cells.iter().for_each(|&cell| push(column, cell));
@@ -150,7 +151,12 @@ fn transpose<T: Copy + Sync>(
 
 fn objects(cells: &Bound<'_, PyList>) -> PyResult<Column> {
     let mut column = Column::default();
-    cells.iter().try_for_each(|cell| push(&mut column, &cell))?;
+    for cell in cells {
+        push(&mut column, &cell)?;
+        if column.len() % CELLS_BETWEEN_SIGNALS == 0 {
+            cells.py().check_signals()?;
+        }
+    }
     Ok(column)
 }
 
