@@ -4,7 +4,7 @@ use lightmlp::Model;
 use lightmlp::diagnosis::views::{Agreement, Plane, Views};
 use lightmlp::diagnosis::{Diagnosis, DiagnosisError, Insides};
 use lightmlp::model::{Note, Predictor};
-use lightmlp::table::text::{count, excerpt, figure};
+use lightmlp::table::text::{count, excerpt};
 
 use super::plots;
 use super::scores::{HEALTHY, Scoreboard, blind_spot};
@@ -105,8 +105,7 @@ fn predictions(page: &mut Page, model: &Model, diagnosis: &Diagnosis, agreement:
 fn layers(page: &mut Page, insides: &Insides, activations: &[Vec<(f64, f64)>]) {
     let rows = insides.layers.iter().take(MOST_LAYERS).enumerate().map(|(index, layer)| {
         let shares = [layer.dead, layer.saturated, layer.duplicates].map(|share| format!("{:.0}%", 100.0 * share));
-        let gradient = insides.gradients.get(index).map_or("-".to_owned(), |&length| figure(length));
-        [&[(index + 1).to_string(), layer.units.to_string()], shares.as_slice(), &[gradient]].concat()
+        [&[(index + 1).to_string(), layer.units.to_string()], shares.as_slice()].concat()
     });
     page.section("layers", "Layers").paragraph(&format!(
         "The hidden layers of network {}, on {}. A good fit can have some idle units; it is a fault when few others \
@@ -114,7 +113,7 @@ fn layers(page: &mut Page, insides: &Insides, activations: &[Vec<(f64, f64)>]) {
         insides.member + 1,
         count(insides.rows, "row")
     ));
-    page.table(&["layer", "units", "dead", "saturated", "alike", "gradient"], &rows.collect::<Vec<_>>());
+    page.table(&["layer", "units", "dead", "saturated", "alike"], &rows.collect::<Vec<_>>());
     let gradients = (!insides.gradients.is_empty()).then(|| plots::gradients(&insides.gradients));
     page.figures([plots::activations(activations)].iter().chain(&gradients));
 }

@@ -21,7 +21,12 @@ pub fn decisions(model: &Model, plane: &Plane) -> Figure {
     let sizes: Vec<f64> = (0..labels.len()).map(|class| rows_of(Some(class)).count() as f64).collect();
     let shown = greatest(&sizes, MOST_SERIES);
 
-    let plot = axes(model, if labels.is_empty() { "The prediction" } else { "The decision" });
+    let title = match labels.len() {
+        0 => "The prediction",
+        classes if classes > shown.len() => "The decision, for the largest classes",
+        _ => "The decision",
+    };
+    let plot = axes(model, title);
     let plot = match labels {
         [] => {
             let (low, high) = extent(&plane.outputs[0]);
@@ -53,10 +58,8 @@ pub fn decisions(model: &Model, plane: &Plane) -> Figure {
 
 pub fn unit(model: &Model, plane: &Plane, UnitMap { layer, unit, outputs }: &UnitMap) -> Figure {
     let (low, high) = extent(outputs);
-    let shades = match high.max(-low) {
-        reach if low < -0.1 * reach => Shades::diverging("output", -reach, reach),
-        reach => Shades::sequential("output", 0.0, reach),
-    };
+    let reach = high.max(-low);
+    let shades = Shades::diverging("output", -reach, reach);
     let plot = axes(model, &format!("Layer {}, unit {}", layer + 1, unit + 1));
     plot.map(&Field::new(plane.x, plane.y, outputs.clone()), shades).draw()
 }
