@@ -13,6 +13,8 @@ use crate::encoder::{Encoder, Task};
 const MOST_ROWS: usize = 4096;
 /// Neighbours in sorted order differ by less than this share of what neighbours in random order do.
 const LEAK_SHARE: f64 = 0.01;
+/// For classes, where each row that breaks the rule counts in full, twice.
+const LEAK_SHARE_OF_CLASSES: f64 = 0.03;
 /// With fewer changes of target between random neighbours, a perfect order could be luck.
 const LEAST_CHANGES: usize = 20;
 
@@ -61,7 +63,8 @@ impl Sample {
     }
 
     fn follows(&self, order: impl Iterator<Item = usize> + Clone) -> bool {
-        self.roughness(order) - self.least < LEAK_SHARE * (self.random - self.least)
+        let share = if self.task == Task::Classification { LEAK_SHARE_OF_CLASSES } else { LEAK_SHARE };
+        self.roughness(order) - self.least < share * (self.random - self.least)
     }
 
     fn roughness(&self, order: impl Iterator<Item = usize> + Clone) -> f64 {
