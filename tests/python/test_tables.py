@@ -313,3 +313,13 @@ def test_an_ignored_column_may_hold_anything(sales):
     expected = Regressor(**SMALL).fit(sales, "amount").predict(sales)
     sales["tags"] = [["new"]] * len(sales)
     assert_array_equal(Regressor(ignore="tags", **SMALL).fit(sales, "amount").predict(sales), expected)
+
+
+@pytest.mark.parametrize("parameters", [{"optimizer": "lm", "members": 2}, {"batch_size": "full"}], ids=str)
+def test_a_step_on_all_of_a_chunk_does_no_harm(parameters):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(2000, 4))
+    y = np.sin(2 * x[:, 0]) * x[:, 1] + x[:, 2] + 0.2 * rng.normal(size=len(x))
+    model = Regressor(**parameters).partial_fit(x[:300], y[:300])
+    first = model.score(x[1000:], y[1000:])
+    assert model.partial_fit(x[300:1000], y[300:1000]).score(x[1000:], y[1000:]) > first - 0.01
