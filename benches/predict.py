@@ -3,8 +3,8 @@
     python benches/predict.py TABLES [NAME ...] [--models FOLDER]
 
 TABLES has a `tables.json` with each table's name, task and target, and a `NAME/train.csv` and `NAME/test.csv`.
-lightmlp is timed from a dict or a pandas frame. ONNX Runtime is given its arrays ready made, and the better of two ways:
-one thread or all for one row, and one call or batches that stay in cache for many.
+lightmlp is timed from a dict or a pandas frame. ONNX Runtime is given its arrays ready made, and the better of two
+ways: one thread or all for one row, and one call or batches that stay in cache for many.
 """
 
 import argparse

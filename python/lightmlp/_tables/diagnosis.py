@@ -46,9 +46,10 @@ class Diagnosis(Report):
         self._found.save(path)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's styles and the notebook's apart.
+        # A frame keeps the page's styles and the notebook's apart. The base keeps its links inside it.
+        page = html.escape(f'<base href="about:srcdoc">{self._found.html()}')
         style = "width: 100%; height: 80vh; min-height: 600px; border: 0"
-        return f'<iframe title="Diagnosis" style="{style}" srcdoc="{html.escape(self._found.html())}"></iframe>'
+        return f'<iframe title="Diagnosis" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def diagnose(model: Estimator, X: Any, y: Any = None) -> Diagnosis:

@@ -109,7 +109,7 @@ impl Model {
         let is_routine = |note: &Note| {
             use encoder::Note::{LeftOut, Task};
             let routine = |reason| matches!(reason, &Omission::Ignored | &Omission::Constant);
-            matches!(note, Note::NotValidated | Note::Copies(_) | Note::Table(Task { .. }))
+            matches!(note, Note::NotValidated | Note::Straight | Note::Copies(_) | Note::Table(Task { .. }))
                 || matches!(note, Note::Table(LeftOut { reason, .. }) if routine(reason))
         };
         self.0.summary().notes.iter().map(|note| (note.to_string(), !is_routine(note))).collect()
