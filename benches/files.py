@@ -132,7 +132,7 @@ def memory() -> None:
 def growth() -> None:
     """The default recipe, at a fixed number of epochs."""
     pairs = {
-        "rows, from 20,000": (saved(mixed, 20_000), saved(mixed, 200_000)),
+        "rows, from 15,000": (saved(mixed, 15_000), saved(mixed, 150_000)),
         "columns, from 100": (saved(numbers, 5000, 100), saved(numbers, 5000, 1000)),
         "levels, from 2,000": (saved(mixed, 100_000, 2000), saved(mixed, 100_000, 20_000)),
     }
