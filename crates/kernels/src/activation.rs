@@ -95,35 +95,42 @@ fn sweep<S: Simd, V: Vector<S>>(
     units: ViewMut<V::Element>,
     slopes: Option<ViewMut<V::Element>>,
 ) {
-    let (rows, columns) = units.shape();
+    let (rows, columns, stride) = (units.rows, units.columns, units.stride);
     let slopes = slopes.map(|slopes| {
-        assert_eq!(slopes.shape(), (rows, columns));
-        (slopes.values.as_mut_ptr(), slopes.stride)
+        assert_eq!((slopes.shape(), slopes.stride), ((rows, columns), stride));
+        slopes.values.as_mut_ptr()
     });
     let values = units.values.as_mut_ptr();
-    let last = V::first(simd, (columns + V::LEN - 1) % V::LEN + 1);
+    // A bundle runs down the rows, or along them if that leaves fewer places in the last bundle empty.
+    let vectors = columns.div_ceil(V::LEN);
+    let ((count, step), (lines, line_step)) = match rows.next_multiple_of(TOGETHER) * vectors {
+        down if down <= vectors.next_multiple_of(TOGETHER) * rows => ((rows, stride), (vectors, V::LEN)),
+        _ => ((vectors, V::LEN), (rows, stride)),
+    };
     let zeros = Bundle([V::all(simd, 0.0); TOGETHER]);
-    for first in (0..rows).step_by(TOGETHER) {
-        // A last bundle that is not full does its last row again.
-        let row = |i: usize| (first + i).min(rows - 1);
-        let mut at = 0;
-        while at < columns {
+    for first in (0..count).step_by(TOGETHER) {
+        // A last bundle that is not full does its last vector again.
+        let places: [usize; TOGETHER] = std::array::from_fn(|i| (first + i).min(count - 1) * step);
+        for line in 0..lines {
+            let at = line * line_step;
             // SAFETY: both views have these rows, padded to whole vectors.
             unsafe {
-                let sums = each!(zeros, |i| V::read(simd, values.add(row(i) * units.stride + at)));
-                let (mut value, slope) = activation.value_and_slope(sums);
-                // Only the sigmoid would move the padding off zero.
-                if activation == Activation::Sigmoid && at + V::LEN >= columns {
-                    value = each!(value, |i| value.0[i].or_zero(last));
-                }
+                let (value, slope) =
+                    activation.value_and_slope(each!(zeros, |i| V::read(simd, values.add(places[i] + at))));
                 for i in 0..TOGETHER {
-                    value.0[i].write(values.add(row(i) * units.stride + at));
-                    if let Some((slopes, stride)) = slopes {
-                        slope.0[i].write(slopes.add(row(i) * stride + at));
+                    value.0[i].write(values.add(places[i] + at));
+                    if let Some(slopes) = slopes {
+                        slope.0[i].write(slopes.add(places[i] + at));
                     }
                 }
             }
-            at += V::LEN;
+        }
+    }
+    // Only the sigmoid moves the padding off zero.
+    if activation == Activation::Sigmoid && !columns.is_multiple_of(V::LEN) {
+        let (at, used) = ((vectors - 1) * V::LEN, V::first(simd, columns % V::LEN));
+        for row in 0..rows {
+            V::load(simd, units.values, row * stride + at).or_zero(used).store(units.values, row * stride + at);
         }
     }
 }

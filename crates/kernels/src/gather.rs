@@ -2,16 +2,39 @@
 
 use fearless_simd::prelude::*;
 
-use crate::{ViewMut, vector::Vector};
+use crate::{FactorMut, prefetch, vector::Vector};
+
+/// Past this width, the processor no longer looks as far ahead as the next row by itself.
+const LONG_ROW: usize = 128;
 
 #[inline(always)]
-pub fn gather<S: Simd, V: Vector<S>>(simd: S, source: &[V::Element], rows: &[u32], out: ViewMut<V::Element>) {
-    assert_eq!(out.rows, rows.len());
-    let width = out.columns;
+pub fn gather<S: Simd, V: Vector<S>>(simd: S, source: &[V::Element], rows: &[u32], out: FactorMut<V::Element>) {
+    let ((height, width), transposed, mut out) = (out.shape(), out.transposed, out.view);
+    assert_eq!(height, rows.len());
+    if transposed {
+        let last = rows.iter().copied().max().unwrap_or(0) as usize;
+        assert!(rows.is_empty() || (last + 1) * width <= source.len(), "a row lies beyond the data");
+        let is_run =
+            rows.iter().zip(rows.first().copied().unwrap_or(0)..).fold(true, |is_run, (&a, b)| is_run & (a == b));
+        for column in 0..width {
+            let to = &mut out.row_mut(column)[..height];
+            if is_run && width == 1 {
+                to.copy_from_slice(&source[last + 1 - height..=last]);
+            } else {
+                // SAFETY: the last row was checked above. Volatile reads keep out the slow gather instruction.
+                let cell = |row: u32| unsafe { source.as_ptr().add(row as usize * width + column).read_volatile() };
+                to.iter_mut().zip(rows).for_each(|(to, &row)| *to = cell(row));
+            }
+        }
+        return;
+    }
     let Some(last) = width.checked_sub(1).map(|column| column / V::LEN * V::LEN) else { return };
     let in_row = V::first(simd, width - last);
     for (place, &row) in rows.iter().enumerate() {
         let (from, to) = (&source[row as usize * width..], &mut out.values[place * out.stride..]);
+        if let (true, Some(&later)) = (width > LONG_ROW, rows.get(place + 1)) {
+            prefetch(&source[later as usize * width..][..width]);
+        }
         // Reading on into the next row and masking is faster than an exact copy, but the data's end has no next row.
         if from.len() < last + V::LEN {
             to[..width].copy_from_slice(&from[..width]);

@@ -5,7 +5,8 @@ use std::hint::black_box;
 use fearless_simd::prelude::*;
 
 use crate::{
-    Activation, Begin, Dropout, Factor, Finish, Loss, Real, Update, View, ViewMut, activation, dropout, gather, loss,
+    Activation, Begin, Dropout, Factor, FactorMut, Finish, Loss, Order, Real, Update, View, ViewMut, activation,
+    dropout, gather, loss,
     math::{self, Function},
     product, sums, update,
     vector::{Native, Vector, vectorised},
@@ -35,19 +36,15 @@ kernels! {
     simd;
 
     /// `c = finish(begin + a·b)`
-    fn product(a: Factor<T>, b: Factor<T>, c: ViewMut<T>, begin: Begin<T>, finish: Finish<T>)
-        = product::product::<S, Native<S, T>>(simd, a, b, c, begin, finish);
-
-    /// `logits[output][row] = biases[output] + weights[output]·units[row]`
-    fn logits(weights: View<T>, biases: &[T], units: View<T>, logits: ViewMut<T>)
-        = product::dots::<S, Native<S, T>>(simd, weights, units, logits, Some(biases), Finish::Store);
+    fn product(a: Factor<T>, b: Factor<T>, c: FactorMut<T>, begin: Begin<T>, finish: Finish<T>, order: Order)
+        = product::product::<S, Native<S, T>>(simd, a, b, c, begin, finish, order);
 
     /// Applies the activation in place, and keeps its slopes if asked.
     fn activate(activation: Activation, units: ViewMut<T>, slopes: Option<ViewMut<T>>)
         = activation::activate::<S, Native<S, T>>(simd, activation, units, slopes);
 
     /// Applies a dropout mask in place.
-    fn dropout(mask: Dropout, units: ViewMut<T>) = dropout::dropout(mask, units);
+    fn dropout(mask: Dropout, units: ViewMut<T>) = dropout::dropout::<S, Native<S, T>>(simd, mask, units);
 
     /// Replaces logits (outputs × rows) by the weighted loss's gradient, and each row's weight by its weighted loss.
     fn loss(loss: Loss, logits: ViewMut<T>, targets: View<T>, weights: &mut [T])
@@ -69,18 +66,20 @@ kernels! {
         = waves::add_gradient::<S, Native<S, T>>(simd, parameters, mixed, input, deltas, gradient);
 
     /// Copies rows of an unpadded matrix that is as wide as `out`.
-    fn gather(source: &[T], rows: &[u32], out: ViewMut<T>) = gather::gather::<S, Native<S, T>>(simd, source, rows, out);
+    fn gather(source: &[T], rows: &[u32], out: FactorMut<T>) = gather::gather::<S, Native<S, T>>(simd, source, rows, out);
 
-    /// Adds each column of `a`, or of its entrywise product with `times`, to a padded row of sums.
-    fn add_columns(a: View<T>, times: Option<View<T>>, sums: &mut [T])
-        = sums::add_columns::<S, Native<S, T>>(simd, a, times, sums);
+    /// Adds each column of `a` to a padded row of sums.
+    fn add_columns(a: Factor<T>, sums: &mut [T]) = match a.transposed {
+        true => sums::add_rows::<S, Native<S, T>>(simd, a.view, sums),
+        false => sums::add_columns::<S, Native<S, T>>(simd, a.view, None, sums),
+    };
 
-    /// Adds the sum of each row of `a` to one of `sums`.
-    fn add_rows(a: View<T>, sums: &mut [T]) = sums::add_rows::<S, Native<S, T>>(simd, a, sums);
+    /// Adds each column of the entrywise product of `a` and `b` to a padded row of sums.
+    fn add_products(a: View<T>, b: View<T>, sums: &mut [T])
+        = sums::add_columns::<S, Native<S, T>>(simd, a, Some(b), sums);
 
-    /// Adds the first `count` values of a padded row to `total`.
-    fn add_up(total: f64, values: &[T], count: usize) -> f64
-        = sums::add_up::<S, Native<S, T>>(simd, total, values, count);
+    /// The sum of the first `count` values of a padded row.
+    fn total(values: &[T], count: usize) -> T = sums::total::<S, Native<S, T>>(simd, values, count);
 
     /// Multiplies each row of `a` entrywise by a padded row of scales.
     fn scale_columns(a: View<T>, scales: &[T], out: ViewMut<T>)

@@ -108,12 +108,6 @@ impl<'a, T: Real> View<'a, T> {
     pub fn columns(self, range: Range<usize>) -> Self {
         Self::new(&self.values[range.start..], self.rows, range.len(), self.stride)
     }
-
-    /// The transpose, as a factor of a product.
-    #[inline(always)]
-    pub fn t(self) -> Factor<'a, T> {
-        Factor { view: self, transposed: true }
-    }
 }
 
 impl<'a, T: Real> ViewMut<'a, T> {
@@ -130,53 +124,98 @@ impl<'a, T: Real> ViewMut<'a, T> {
     }
 }
 
-/// A matrix or its transpose.
+/// A matrix as the maths sees it: a view, or the transpose of one.
 #[derive(Clone, Copy, Debug)]
-pub struct Factor<'a, T> {
-    pub(crate) view: View<'a, T>,
+pub struct Oriented<Values> {
+    pub(crate) view: Strided<Values>,
     pub(crate) transposed: bool,
 }
 
-impl<T> Factor<'_, T> {
+pub type Factor<'a, T> = Oriented<&'a [T]>;
+pub type FactorMut<'a, T> = Oriented<&'a mut [T]>;
+
+impl<Values> Oriented<Values> {
     #[inline(always)]
     pub fn shape(&self) -> (usize, usize) {
         if self.transposed { (self.view.columns, self.view.rows) } else { (self.view.rows, self.view.columns) }
     }
+
+    /// The transpose.
+    #[inline(always)]
+    pub fn t(self) -> Self {
+        Self { transposed: !self.transposed, ..self }
+    }
 }
 
-impl<'a, T> From<View<'a, T>> for Factor<'a, T> {
+impl<T: Real> Factor<'_, T> {
+    /// Some columns; unless it is transposed, from the start of a cache line.
     #[inline(always)]
-    fn from(view: View<'a, T>) -> Self {
-        Self { view, transposed: false }
+    pub fn columns(self, range: Range<usize>) -> Self {
+        Self { view: if self.transposed { self.view.rows(range) } else { self.view.columns(range) }, ..self }
+    }
+}
+
+impl<Values> Strided<Values> {
+    /// This matrix, or its transpose.
+    #[inline(always)]
+    pub fn oriented(self, transposed: bool) -> Oriented<Values> {
+        Oriented { view: self, transposed }
+    }
+}
+
+impl<Values> From<Strided<Values>> for Oriented<Values> {
+    #[inline(always)]
+    fn from(view: Strided<Values>) -> Self {
+        view.oriented(false)
     }
 }
 
 /// Scratch space for a matrix of up to the shape that it was made with.
+///
+/// [`factor`](Self::factor), [`entry`](Self::entry) and [`set_rows`](Self::set_rows) see that shape. The rest see how it is stored.
 #[derive(Debug, Default)]
 pub struct Matrix<T> {
     values: Aligned<T>,
     rows: usize,
     columns: usize,
     stride: usize,
+    transposed: bool,
 }
 
 impl<T: Real> Matrix<T> {
     pub fn zeros(rows: usize, columns: usize) -> Self {
+        Self::stored(rows, columns, false)
+    }
+
+    /// If `transposed`, it is stored column by column, so that a few columns waste no lanes.
+    pub fn stored(rows: usize, columns: usize, transposed: bool) -> Self {
+        let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
         // With an odd number of lines per row, a walk down a column spreads over all sets of the cache.
         let lines = columns.div_ceil(T::LINE);
         let stride = T::LINE * if lines > 4 { lines | 1 } else { lines };
-        Self { values: Aligned::zeros(rows * stride), rows, columns, stride }
+        Self { values: Aligned::zeros(rows * stride), rows, columns, stride, transposed }
     }
 
+    /// Rows given up keep their values, so if it is transposed they do not count as zero padding.
     #[inline(always)]
     pub fn set_rows(&mut self, rows: usize) {
-        self.rows = rows;
+        *(if self.transposed { &mut self.columns } else { &mut self.rows }) = rows;
     }
 
-    /// Columns given up keep their values, so they do not count as zero padding.
     #[inline(always)]
-    pub fn set_columns(&mut self, columns: usize) {
-        self.columns = columns;
+    pub fn factor(&self) -> Factor<'_, T> {
+        self.view().oriented(self.transposed)
+    }
+
+    #[inline(always)]
+    pub fn factor_mut(&mut self) -> FactorMut<'_, T> {
+        let transposed = self.transposed;
+        self.view_mut().oriented(transposed)
+    }
+
+    #[inline(always)]
+    pub fn entry(&mut self, row: usize, column: usize) -> &mut T {
+        if self.transposed { &mut self.row_mut(column)[row] } else { &mut self.row_mut(row)[column] }
     }
 
     /// Zeroes the rows in use; see [`reclaim`](crate::reclaim).

@@ -1,4 +1,4 @@
-//! Sums and scalings. Each sum runs in a fixed order and can be carried on from one block of rows to the next.
+//! Sums and scalings. Each sum runs in a fixed order.
 
 use fearless_simd::prelude::*;
 
@@ -59,18 +59,22 @@ fn add_strip<S: Simd, V: Vector<S>, const N: usize>(
 #[inline(always)]
 pub fn add_rows<S: Simd, V: Vector<S>>(simd: S, a: View<V::Element>, sums: &mut [V::Element]) {
     for (row, sum) in sums[..a.rows].iter_mut().enumerate() {
-        for at in (0..a.columns).step_by(V::LEN) {
-            *sum += V::load(simd, a.row(row), at).or_zero(V::first(simd, a.columns - at)).reduce_sum();
-        }
+        *sum += total::<S, V>(simd, a.row(row), a.columns);
     }
 }
 
+/// The sum of the first `count` values of a padded row.
 #[inline(always)]
-pub fn add_up<S: Simd, V: Vector<S>>(simd: S, mut total: f64, values: &[V::Element], count: usize) -> f64 {
-    for at in (0..count).step_by(V::LEN) {
-        total += V::load(simd, values, at).or_zero(V::first(simd, count - at)).reduce_sum().wide();
+pub fn total<S: Simd, V: Vector<S>>(simd: S, values: &[V::Element], count: usize) -> V::Element {
+    let (whole, rest) = values.split_at(count / V::LEN * V::LEN);
+    let mut sum = V::all(simd, 0.0);
+    if whole.len() < count {
+        sum = V::load(simd, rest, 0).or_zero(V::first(simd, count - whole.len()));
     }
-    total
+    for lanes in whole.chunks_exact(V::LEN) {
+        sum += V::from_slice(simd, lanes);
+    }
+    sum.reduce_sum()
 }
 
 #[inline(always)]

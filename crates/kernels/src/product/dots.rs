@@ -2,26 +2,26 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Finish, transpose::MOST_LANES};
+use super::{Finish, Start, transpose::MOST_LANES};
 use crate::{
-    View, ViewMut,
+    View,
     vector::{Vector, vectorised},
 };
 
-/// `c[i][j] = finish(biases[i] + a[i]·b[j])`
+/// `out[i][j] = finish(start + a[i]·b[j])`
+///
+/// # Safety
+/// The factors are equally wide, and the other matrices have a row for each of `a`'s and a column for each of `b`'s.
 #[inline(never)]
-pub fn dots<S: Simd, V: Vector<S>>(
+pub unsafe fn dots<S: Simd, V: Vector<S>>(
     simd: S,
     a: View<V::Element>,
     b: View<V::Element>,
-    c: ViewMut<V::Element>,
-    biases: Option<&[V::Element]>,
+    (out, out_stride): (*mut V::Element, usize),
+    start: Start<V::Element>,
     finish: Finish<V::Element>,
 ) {
-    assert!(a.columns == b.columns && c.shape() == (a.rows, b.rows), "the factors' shapes do not match");
-    finish.assert_shape(c.shape());
-    let (out, vectors) = (c.values.as_mut_ptr(), a.columns.div_ceil(V::LEN));
-    // SAFETY: the shapes were checked above, and rows are padded to whole vectors.
+    let vectors = a.columns.div_ceil(V::LEN);
     vectorised!(simd, unsafe {
         for first in (0..b.rows).step_by(V::LEN) {
             let (count, rights) = (V::LEN.min(b.rows - first), b.values.as_ptr().add(first * b.stride));
@@ -50,11 +50,12 @@ pub fn dots<S: Simd, V: Vector<S>>(
                         sums[j] = even + odd;
                     }
                 }
-                let total = match biases {
-                    Some(biases) => sums[0] + biases[i],
-                    None => sums[0],
+                let total = match start {
+                    Start::Zero => sums[0],
+                    Start::Rows(values, stride) => sums[0] + V::read(simd, values.add(i * stride + first)),
+                    Start::Column(values) => sums[0] + *values.add(i),
                 };
-                finish.apply(total, finish.other(i, first).0).write(out.add(i * c.stride + first));
+                finish.apply(total, finish.other(i, first).0).write(out.add(i * out_stride + first));
             }
         }
     });

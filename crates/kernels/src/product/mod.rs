@@ -1,11 +1,11 @@
 //! The matrix product `C = finish(begin + A·B)`, which skips the zeros of `A` where that pays.
 //!
 //! The work is cut into blocks of 64 steps along the shared dimension and a few vectors of columns, so that a
-//! block of `B` stays in the first-level cache. Each entry of `C` is one chain of fused multiply-adds in order,
-//! so the result does not depend on the cutting, nor on whether zeros were skipped.
+//! block of `B` stays in the first-level cache. Any of the three matrices may be stored transposed.
 
 mod dots;
 mod masks;
+mod sparse;
 mod tile;
 mod transpose;
 
@@ -13,16 +13,16 @@ use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
 
-pub(crate) use dots::dots;
+use dots::dots;
 use tile::Block;
 
-use crate::{Factor, Real, View, ViewMut, padded, vector::Vector};
+use crate::{Factor, FactorMut, Real, View, padded, vector::Vector};
 
 /// Steps along the shared dimension in a block: the bits of a mask.
 const DEPTH: usize = 64;
 /// Rows of `A` in a block.
 const HEIGHT: usize = 256;
-/// The most vectors of columns in a block. With AVX-512 that is 40 KiB of `B`.
+/// The most vectors of columns in a block, on any instruction set.
 const WIDTH: usize = 10;
 /// With so few rows, transposing `B` costs more than it saves.
 const FEW_ROWS: usize = 6;
@@ -37,7 +37,26 @@ pub enum Begin<'a, T> {
     Output,
 }
 
-/// What happens to each entry on its way out of the registers.
+/// The order in which an entry's terms are added, which decides its last bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// The same whatever the other rows hold, so that a row is predicted alike in any company.
+    Fixed,
+    /// The fastest, which depends on the zeros in neighbouring rows.
+    Free,
+}
+
+/// [`Begin`], for `C` as it is stored.
+#[derive(Clone, Copy)]
+enum Start<T> {
+    Zero,
+    /// A matrix and its stride, which is 0 for one row in every row.
+    Rows(*const T, usize),
+    /// One value for each row.
+    Column(*const T),
+}
+
+/// What happens to each entry on its way out of the registers. A matrix here is stored as `C` is.
 #[derive(Clone, Copy, Debug)]
 pub enum Finish<'a, T> {
     Store,
@@ -87,22 +106,27 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
     simd: S,
     a: Factor<V::Element>,
     b: Factor<V::Element>,
-    c: ViewMut<V::Element>,
+    c: FactorMut<V::Element>,
     begin: Begin<V::Element>,
     finish: Finish<V::Element>,
+    order: Order,
 ) {
+    // `Cᵀ = Bᵀ·Aᵀ`
+    let (a, b, flipped, c) = if c.transposed { (b.t(), a.t(), true, c.view) } else { (a, b, false, c.view) };
     let ((rows, depth), columns) = (a.shape(), c.columns);
     assert!(depth > 0 && b.shape() == (depth, columns) && c.rows == rows, "the factors' shapes do not match");
     finish.assert_shape(c.shape());
-    if b.transposed && !a.transposed && rows <= FEW_ROWS && matches!(begin, Begin::Zero) {
-        return dots::<S, V>(simd, a.view, b.view, c, None, finish);
-    }
     let (out, out_stride) = (c.values.as_mut_ptr(), c.stride);
-    let begin = match begin {
-        Begin::Zero => None,
-        Begin::Row(row) => Some((row[..padded::<V::Element>(columns)].as_ptr(), 0)),
-        Begin::Output => Some((out.cast_const(), out_stride)),
+    let start = match begin {
+        Begin::Zero => Start::Zero,
+        Begin::Row(row) if flipped => Start::Column(row[..rows].as_ptr()),
+        Begin::Row(row) => Start::Rows(row[..padded::<V::Element>(columns)].as_ptr(), 0),
+        Begin::Output => Start::Rows(out.cast_const(), out_stride),
     };
+    if b.transposed && !a.transposed && rows <= FEW_ROWS {
+        // SAFETY: the shapes were checked above.
+        return unsafe { dots::<S, V>(simd, a.view, b.view, (out, out_stride), start, finish) };
+    }
     let (a_row, a_step) = if a.transposed { (1, a.view.stride) } else { (a.view.stride, 1) };
     let vectors = columns.div_ceil(V::LEN);
     let mut masks = [MaybeUninit::<u64>::uninit(); HEIGHT];
@@ -115,13 +139,13 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
             // SAFETY: the shapes were checked above, and the block lies within them.
             unsafe {
                 let corner = a.view.values.as_ptr().add(first_row * a_row + first_step * a_step);
-                let skipping = tile::could_skip(vectors, steps)
+                let skipping = sparse::could_pay(vectors, steps)
                     && !masks::looks_dense::<S, V>(simd, corner, &a, height, steps)
                     && {
                         let not_zero = masks::fill::<S, V>(simd, corner, &a, height, steps, &mut masks);
-                        tile::skipping_pays::<V>(vectors, height, steps, not_zero)
+                        sparse::pays::<V>(vectors, height, steps, not_zero, order)
                     };
-                for (first_vector, width) in even_parts(vectors, WIDTH) {
+                for (first_vector, width) in even_parts(vectors, sparse::most_width::<V>()) {
                     let first_column = first_vector * V::LEN;
                     let (b, b_stride) = if b.transposed {
                         transpose::pack::<S, V>(simd, b.view, first_column, width, first_step, steps, packed);
@@ -135,7 +159,7 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
                         a_step,
                         b,
                         b_stride,
-                        begin: if first_step == 0 { begin } else { Some((out, out_stride)) },
+                        start: if first_step == 0 { start } else { Start::Rows(out, out_stride) },
                         finish: if first_step + steps == depth { finish } else { Finish::Store },
                         out,
                         out_stride,
@@ -145,7 +169,7 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
                         steps,
                     };
                     if skipping {
-                        tile::sparse::<S, V>(simd, &block, width, masks.as_ptr().cast());
+                        sparse::strip::<S, V>(simd, &block, width, masks.as_ptr().cast(), order);
                     } else {
                         tile::dense::<S, V>(simd, &block, width);
                     }

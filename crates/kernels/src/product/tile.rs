@@ -1,16 +1,14 @@
-//! The inner loops of the product: a tile of `C` stays in registers while it walks one block.
+//! The dense inner loop: a tile of `C` stays in registers while it walks one block.
 
 use fearless_simd::prelude::*;
 
-use super::{Finish, WIDTH, even_parts};
+use super::{Finish, Start, even_parts};
 use crate::vector::{Vector, vectorised};
 
 /// Rows of a dense tile.
 const ROWS: usize = 6;
-/// Independent sums that it takes to keep the multiply-add units busy.
-const IN_FLIGHT: usize = 8;
 
-/// `a` and `b` point to the block's corner; `begin`, `finish` and `out` are whole matrices.
+/// `a` and `b` point to the block's corner; `start`, `finish` and `out` are whole matrices.
 #[derive(Clone, Copy)]
 pub struct Block<'a, T> {
     pub a: *const T,
@@ -18,7 +16,7 @@ pub struct Block<'a, T> {
     pub a_step: usize,
     pub b: *const T,
     pub b_stride: usize,
-    pub begin: Option<(*const T, usize)>,
+    pub start: Start<T>,
     pub finish: Finish<'a, T>,
     pub out: *mut T,
     pub out_stride: usize,
@@ -28,26 +26,16 @@ pub struct Block<'a, T> {
     pub steps: usize,
 }
 
-/// Vectors across a dense tile. AVX-512 and NEON have 32 registers, the rest 16.
+/// Whether there are 32 vector registers, as with AVX-512 and NEON, and not 16.
 #[inline(always)]
-fn dense_width<V>() -> usize {
-    if size_of::<V>() == 64 || cfg!(target_arch = "aarch64") { 4 } else { 2 }
+pub fn has_many_registers<V>() -> bool {
+    size_of::<V>() == 64 || cfg!(target_arch = "aarch64")
 }
 
-/// Whether it is worth looking for zeros: a narrow sparse tile only waits for its own sums.
+/// Vectors across a dense tile.
 #[inline(always)]
-pub fn could_skip(vectors: usize, steps: usize) -> bool {
-    vectors > 4 && steps >= 8
-}
-
-/// Compares the two kernels' costs, in multiply-adds, for a block with `not_zero` entries in `A`.
-#[inline(always)]
-pub fn skipping_pays<V>(vectors: usize, height: usize, steps: usize, not_zero: usize) -> bool {
-    let strips = vectors.div_ceil(WIDTH);
-    // A sparse tile loads once for each multiply-add, and mispredicts a branch at the end of each row.
-    let sparse = not_zero * (vectors + 2 * strips).max(IN_FLIGHT * strips) + 16 * height * strips;
-    let dense = steps * (height * vectors).max(IN_FLIGHT * vectors.div_ceil(dense_width::<V>()));
-    sparse < dense
+pub fn dense_width<V>() -> usize {
+    if has_many_registers::<V>() { 4 } else { 2 }
 }
 
 /// Calls a function with a number in `1..` as its last const parameter.
@@ -59,6 +47,7 @@ macro_rules! with_width {
         }
     };
 }
+pub(super) use with_width;
 
 /// # Safety
 /// The block, `width` vectors wide, lies within its matrices.
@@ -73,13 +62,6 @@ pub unsafe fn dense<S: Simd, V: Vector<S>>(simd: S, block: &Block<V::Element>, w
             }
         }
     }
-}
-
-/// # Safety
-/// As for [`dense`], and `masks` has a mask for each row, with no bit beyond the block's steps.
-#[inline(always)]
-pub unsafe fn sparse<S: Simd, V: Vector<S>>(simd: S, block: &Block<V::Element>, width: usize, masks: *const u64) {
-    unsafe { with_width!(width, [5, 6, 7, 8, 9, 10], sparse_strip(simd, block, masks)) }
 }
 
 #[inline(never)]
@@ -132,48 +114,36 @@ unsafe fn dense_tile<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
     }
 }
 
-#[inline(never)]
-unsafe fn sparse_strip<S: Simd, V: Vector<S>, const N: usize>(simd: S, block: &Block<V::Element>, masks: *const u64) {
-    vectorised!(simd, unsafe {
-        let block = &{ *block };
-        for row in 0..block.height {
-            let mut sums = begin::<S, V, 1, N>(simd, block, row, 0);
-            let (a, mut mask) = (block.a.add(row * block.a_row), *masks.add(row));
-            while mask != 0 {
-                let step = mask.trailing_zeros() as usize;
-                mask &= mask - 1;
-                let (input, b) = (V::splat(simd, *a.add(step * block.a_step)), block.b.add(step * block.b_stride));
-                for v in 0..N {
-                    sums[0][v] = input.mul_add(V::read(simd, b.add(v * V::LEN)), sums[0][v]);
-                }
-            }
-            finish(block, sums, row, 0);
-        }
-    });
-}
-
 #[inline(always)]
-unsafe fn begin<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
+pub unsafe fn begin<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
     simd: S,
     block: &Block<V::Element>,
     row: usize,
     column: usize,
 ) -> [[V; N]; M] {
     let mut sums = [[V::all(simd, 0.0); N]; M];
-    if let Some((values, stride)) = block.begin {
-        let mut from = values.wrapping_add((block.first_row + row) * stride + block.first_column + column);
-        for i in 0..M {
-            for v in 0..N {
-                sums[i][v] = unsafe { V::read(simd, from.add(v * V::LEN)) };
+    match block.start {
+        Start::Zero => {}
+        Start::Rows(values, stride) => {
+            let mut from = values.wrapping_add((block.first_row + row) * stride + block.first_column + column);
+            for i in 0..M {
+                for v in 0..N {
+                    sums[i][v] = unsafe { V::read(simd, from.add(v * V::LEN)) };
+                }
+                from = from.wrapping_add(stride);
             }
-            from = from.wrapping_add(stride);
+        }
+        Start::Column(values) => {
+            for i in 0..M {
+                sums[i] = [V::splat(simd, unsafe { *values.add(block.first_row + row + i) }); N];
+            }
         }
     }
     sums
 }
 
 #[inline(always)]
-unsafe fn finish<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
+pub unsafe fn finish<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
     block: &Block<V::Element>,
     sums: [[V; N]; M],
     row: usize,

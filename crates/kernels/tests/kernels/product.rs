@@ -1,6 +1,6 @@
 //! The product against three loops. The entries are small whole numbers, so the results must be equal.
 
-use lightmlp_kernels::{Aligned, Begin, Factor, Finish, Level, Real, View, ViewMut, padded};
+use lightmlp_kernels::{Aligned, Begin, Factor, Finish, Level, Order, Real, View, ViewMut, padded};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
 /// A matrix in a buffer of just its size, so that valgrind sees any step beyond it.
@@ -30,7 +30,7 @@ impl<T: Real> Exact<T> {
     }
 
     fn factor(&self, transposed: bool) -> Factor<'_, T> {
-        if transposed { self.view().t() } else { self.view().into() }
+        self.view().oriented(transposed)
     }
 }
 
@@ -44,34 +44,62 @@ fn entry(salt: usize, zeros: usize) -> impl Fn(usize, usize) -> f64 + Copy {
 
 fn compare<T: Real>(
     [rows, depth, columns]: [usize; 3],
-    transposed: [bool; 2],
+    transposed: [bool; 3],
     zeros: usize,
     [begin, finish]: [usize; 2],
 ) {
     let (left, right, old, other) = (entry(1, zeros), entry(2, 0), entry(3, 0), entry(4, 0));
-    let expected = Exact::<T>::new(rows, columns, |i, j| {
+    let expected = Exact::<T>::stored(rows, columns, transposed[2], |i, j| {
         let sum = [0.0, other(0, j), old(i, j)][begin] + (0..depth).map(|k| left(i, k) * right(k, j)).sum::<f64>();
         [sum, sum.max(0.0), sum * other(i, j), 2.0 * sum * f64::from(other(i, j) > 0.0)][finish]
     });
     let (a, b) = (Exact::stored(rows, depth, transposed[0], left), Exact::stored(depth, columns, transposed[1], right));
-    let other = Exact::<T>::new(rows, columns, other);
-    let view = other.view();
-    let begin = [Begin::Zero, Begin::Row(view.row(0)), Begin::Output][begin];
+    let (biases, other) = (Exact::<T>::new(1, columns, other), Exact::stored(rows, columns, transposed[2], other));
+    let (begin, view) = ([Begin::Zero, Begin::Row(&biases.values), Begin::Output][begin], other.view());
     let finish = [Finish::Store, Finish::Relu, Finish::Times(view), Finish::WherePositive(view, T::of(2.0))][finish];
-    for level in Level::available() {
-        let mut c = Exact::new(rows, columns, old);
-        T::kernels(level).product(a.factor(transposed[0]), b.factor(transposed[1]), c.view_mut(), begin, finish);
-        assert!(c.values == expected.values, "on {}", level.name());
+    for (level, order) in Level::available().into_iter().flat_map(|level| [(level, Order::Fixed), (level, Order::Free)])
+    {
+        let mut c = Exact::stored(rows, columns, transposed[2], old);
+        let out = c.view_mut().oriented(transposed[2]);
+        T::kernels(level).product(a.factor(transposed[0]), b.factor(transposed[1]), out, begin, finish, order);
+        // Biases reach the padding of a transposed result, which stands for rows that are not there.
+        let counts = |at: usize| !transposed[2] || at % padded::<T>(rows) < rows;
+        assert!(
+            (0..c.values.len()).all(|at| !counts(at) || c.values[at] == expected.values[at]),
+            "on {}",
+            level.name()
+        );
+    }
+}
+
+#[test]
+fn in_a_fixed_order_a_row_gives_the_same_bits_in_any_company() {
+    let (left, right) = (|i, j| entry(1, 5)(i, j) / 7.0, |i, j| entry(2, 0)(i, j) / 3.0);
+    for (level, columns) in Level::available().into_iter().flat_map(|level| [(level, 64), (level, 200)]) {
+        let first_row = |rows: usize| {
+            let (a, b) = (Exact::<f32>::new(rows, 150, left), Exact::new(150, columns, right));
+            let (mut c, kernels) = (Exact::new(rows, columns, |_, _| 0.0), f32::kernels(level));
+            kernels.product(
+                a.factor(false),
+                b.factor(false),
+                c.view_mut().into(),
+                Begin::Zero,
+                Finish::Store,
+                Order::Fixed,
+            );
+            c.values[..columns].to_vec()
+        };
+        assert_eq!(first_row(1), first_row(40));
     }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn matches_three_loops(
         shape in prop::array::uniform3(prop_oneof![1..20usize, select(&[1, 7, 17, 64, 65, 100, 129, 170, 257])]),
-        transposed: [bool; 2],
+        transposed: [bool; 3],
         zeros in select(&[0, 5, 9, 10]),
         begin in 0..3usize,
         finish in 0..4usize,

@@ -11,7 +11,7 @@ fn dropout_keeps_the_mean_and_draws_each_unit_anew() {
     let mask = |level, key: u64| {
         let mut units = Exact::<f32>::new(400, 128, |_, _| 3.0);
         let key = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        f32::kernels(level).dropout(Dropout { chance: 0.25, key, first_row: 0 }, units.view_mut());
+        f32::kernels(level).dropout(Dropout { chance: 0.25, key }, units.view_mut());
         units.values
     };
     let levels = Level::available();
@@ -32,7 +32,7 @@ fn activations_and_gathering_leave_the_padding_zero() {
     for (level, width) in Level::available().into_iter().flat_map(|level| [1, 7, 17].map(|width| (level, width))) {
         for activation in Activation::ALL {
             let (source, mut units) = (vec![1.0; 5 * width], Exact::<f32>::new(3, width, |_, _| 0.0));
-            f32::kernels(level).gather(&source, &[4, 0, 2], units.view_mut());
+            f32::kernels(level).gather(&source, &[4, 0, 2], units.view_mut().into());
             f32::kernels(level).activate(activation, units.view_mut(), None);
             assert_eq!(units.values.iter().filter(|&&unit| unit != 0.0).count(), 3 * width);
         }

@@ -4,11 +4,11 @@
 //! 2. Each block of parameters gets its gradient, which the optimiser uses while it is in cache.
 //!
 //! Between the phases, cores must exchange either the shards' activations or the shards' own gradients. [`Plan`] picks
-//! the smaller. Either way the sums run in an order that the number of threads does not change.
+//! the smaller. The shards depend on the shapes alone, so the number of threads changes no sum.
 
 use std::sync::Mutex;
 
-use lightmlp_kernels::{Aligned, Dropout, FlushSubnormals, Kernels, Real, Team, reclaim};
+use lightmlp_kernels::{Aligned, Dropout, FlushSubnormals, Kernels, Real, Team, prefetch, reclaim};
 
 use super::{
     Tile,
@@ -18,6 +18,9 @@ use crate::network::{
     Dataset, Network,
     layout::{Layout, Place},
 };
+
+/// So many parameters are fetched from the core that updated them while a shard gathers its rows.
+const SOON: usize = 4096;
 
 #[repr(align(128))]
 struct Shard<T: Real> {
@@ -83,6 +86,9 @@ impl<T: Real> Backpropagation<T> {
         let (shards, used) = (&mut self.shards[..self.used], self.used);
         self.team.for_each(shards, move |index, Shard { tile, gradient, loss }| {
             let _flush = FlushSubnormals::start();
+            if threads > 1 && index > 0 {
+                prefetch(&network.values[..network.values.len().min(SOON)]);
+            }
             match (threads > 1, own_gradients) {
                 // The first shard's gradient stays with the caller unless phase 2 is spread.
                 (true, true) if index > 0 || spread => reclaim(gradient),
@@ -91,21 +97,22 @@ impl<T: Real> Backpropagation<T> {
             }
             let own = shard_rows(index, used, rows.len());
             for (number, rows) in rows[own.clone()].chunks(tile_rows).enumerate() {
-                let dropout = dropout.map(|dropout| Dropout { first_row: own.start + number * tile_rows, ..dropout });
+                let dropout = dropout.map(|dropout| dropout.of((own.start + number * tile_rows) as u64));
                 tile.forward(network, &data.x, rows, dropout);
                 tile.loss(network, data, rows, weight.recip());
                 tile.backward(network, dropout);
+                *loss = tile.total_loss() + if number == 0 { 0.0 } else { *loss };
                 if own_gradients {
-                    *loss = tile.add_loss(if number == 0 { 0.0 } else { *loss });
                     for block in &network.layout.blocks {
                         tile.add_gradient(block, network.piece(block), &mut gradient[block.span()], number == 0);
                     }
                 }
             }
         });
-        shards
-            .iter()
-            .fold(0.0, |total, shard| if own_gradients { total + shard.loss } else { shard.tile.add_loss(total) })
+        if threads > 1 && own_gradients && !spread {
+            shards[1..].iter().for_each(|shard| prefetch(&shard.gradient));
+        }
+        shards.iter().map(|shard| shard.loss).sum()
     }
 
     /// Phase 2. Calls `apply(block, its state, its parameters, its gradient)`, with one of `states` for each block.

@@ -1,6 +1,6 @@
 //! The Gauss–Newton matrix `JᵀJ`: the loss's Hessian, but for the bending of the network itself.
 
-use lightmlp_kernels::{Aligned, Begin, Finish, Level, Loss, Matrix, Real};
+use lightmlp_kernels::{Aligned, Begin, Finish, Level, Loss, Matrix, Order, Real};
 use ndarray::Array2;
 
 use super::Tile;
@@ -18,8 +18,8 @@ pub(crate) fn gauss_newton<T: Real>(network: &Network<T>, data: &Dataset<T>, pla
     let (mut predictions, mut seed) = (vec![T::zero(); architecture.outputs], vec![T::zero(); architecture.outputs]);
     let (mut jacobian, mut sum, mut filled) = (Matrix::zeros(GATHERED, size), Matrix::zeros(size, size), 0);
     let mut add = |jacobian: &Matrix<f64>, filled: usize| {
-        let rows = jacobian.view().rows(0..filled);
-        kernels.product(rows.t(), rows.into(), sum.view_mut(), Begin::Output, Finish::Store);
+        let rows = jacobian.view().rows(0..filled).oriented(false);
+        kernels.product(rows.t(), rows, sum.factor_mut(), Begin::Output, Finish::Store, Order::Free);
     };
 
     let total = data.total_weight(data.rows());

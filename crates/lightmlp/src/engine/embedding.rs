@@ -122,7 +122,7 @@ impl<T: Real> Embedder<T> {
                     }
                 }
             }
-            _ => kernels.add_columns(deltas.view(), Some(self.unscaled.view()), gradient),
+            _ => kernels.add_products(deltas.view(), self.unscaled.view(), gradient),
         }
     }
 }

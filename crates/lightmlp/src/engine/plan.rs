@@ -9,7 +9,7 @@ use crate::{network::layout::Layout, threads};
 
 /// The most rows in a tile.
 const TILE_ROWS: usize = 256;
-/// Shards start at multiples of this, the lanes of the widest vector, so sums over vectors of rows group alike.
+/// Shards start at multiples of this, the lanes of the widest vector.
 const GROUP: usize = 16;
 /// The cost of handing a phase to other threads and waiting for them.
 const HANDOVER: usize = 100_000;
@@ -17,11 +17,12 @@ const HANDOVER: usize = 100_000;
 const TRANSFER: usize = 10;
 /// The cost of updating one parameter.
 const UPDATE: usize = 8;
+/// With more parameters than this, an optimiser's state is far beyond one core's own cache.
+const CACHED: usize = 250_000;
 
 #[derive(Debug)]
 pub struct Plan {
-    /// Whether each shard sums a gradient of its own. If so, the number of shards depends on the shape alone.
-    /// If not, a shard is one tile, and phase 2 sums over all rows in order, however they were cut.
+    /// Whether each shard sums a gradient of its own. If not, a shard is one tile, and phase 2 sums over all of them.
     pub own_gradients: bool,
     pub shards: usize,
     pub tile_rows: usize,
@@ -39,14 +40,15 @@ impl Plan {
         let work = rows.saturating_mul(layout.work());
         let own_gradients = activations >= 2 * parameters || rows > 4 * TILE_ROWS;
         // Another thread is worth having while its share of the work outweighs what it adds.
+        let shards = |worth: usize| 1 << worth.min((rows / 128).max(2)).min(rows / GROUP).clamp(1, 16).ilog2();
         let (shards, threads, spread_blocks) = if own_gradients {
-            let worth = work / (2 * (HANDOVER / 2 + TRANSFER * parameters));
-            let shards = 1 << worth.min((rows / 128).max(2)).min(rows / GROUP).clamp(1, 16).ilog2();
+            let shards = shards(work / (2 * (HANDOVER / 3 + TRANSFER * parameters)));
             (shards, at_most(shards, threads), shards * parameters * UPDATE > 4 * HANDOVER)
         } else {
-            let added = 2 * HANDOVER + TRANSFER * (parameters / 2 + activations);
-            let threads = at_most((work + UPDATE * parameters) / added, threads);
-            (rows.div_ceil(TILE_ROWS).next_multiple_of(threads.min(rows / GROUP).max(1)), threads, true)
+            let worth = (work + UPDATE * parameters) / (2 * HANDOVER + TRANSFER * (parameters / 2 + activations));
+            let shards = rows.div_ceil(TILE_ROWS).next_multiple_of(shards(worth));
+            // With one shard, only the update is shared, and then all that others update must travel back.
+            (shards, if shards > 1 || parameters > CACHED { at_most(worth, threads) } else { 1 }, true)
         };
         let tile_rows = (rows.div_ceil(GROUP).div_ceil(shards) * GROUP).clamp(2 * GROUP, TILE_ROWS).min(rows);
         let owners = share_out(layout, if spread_blocks { threads } else { 1 });

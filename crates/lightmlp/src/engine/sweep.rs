@@ -75,7 +75,7 @@ impl<T: Real> Sweep<T> {
         self.for_each(&mut parts, |tile, (rows, loss)| {
             tile.forward(network, &data.x, rows, None);
             tile.loss(network, data, rows, share);
-            *loss = tile.add_loss(0.0);
+            *loss = tile.total_loss();
         });
         parts.iter().map(|(_, loss)| loss).sum()
     }

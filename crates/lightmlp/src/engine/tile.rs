@@ -6,15 +6,19 @@
 //! gradient   ∂W[l]        = units[l]ᵀ·deltas[l + 1]         ∂b[l] = the sum of deltas[l + 1] over rows
 //! ```
 //!
-//! The output layer's weights, logits and deltas are stored transposed, so its formulas are too.
+//! A matrix with few columns, as the logits are, is stored transposed. The kernels see to that.
 
-use lightmlp_kernels::{Activation, Aligned, Begin, Dropout, Finish, Kernels, Matrix, Real, padded};
+use lightmlp_kernels::{Activation, Aligned, Begin, Dropout, Finish, Kernels, Matrix, Order, Real, padded};
 
 use super::embedding::Embedder;
 use crate::network::{Dataset, Network, Role, inputs::Inputs, layout::Place};
 
+/// A network with no layer wider than this fills its vectors better with rows than with units.
+const NARROW: usize = 12;
+
 pub(crate) struct Tile<T: Real> {
     kernels: &'static dyn Kernels<T>,
+    order: Order,
     embedder: Option<Embedder<T>>,
     /// Each layer's input: rows × width.
     units: Vec<Matrix<T>>,
@@ -22,9 +26,9 @@ pub(crate) struct Tile<T: Real> {
     slopes: Vec<Matrix<T>>,
     /// The loss's gradient at each of `units`, before the activation.
     deltas: Vec<Matrix<T>>,
-    /// Outputs × rows: the logits, and after [`loss`](Self::loss) their deltas.
+    /// Rows × outputs: the logits, and after [`loss`](Self::loss) their deltas.
     outputs: Matrix<T>,
-    /// Target columns × rows.
+    /// Rows × target columns.
     targets: Matrix<T>,
     /// Each row's weight, and then its weighted loss.
     losses: Aligned<T>,
@@ -35,20 +39,24 @@ impl<T: Real> Tile<T> {
     /// Room for `rows` rows; for the forward pass alone unless `learning`.
     pub fn new(network: &Network<T>, rows: usize, learning: bool) -> Self {
         let architecture = network.architecture();
-        let embeds = !network.layout.embedding().is_empty();
+        let widths = &network.layout.widths[..architecture.depth()];
+        let is_narrow = widths.iter().all(|&width| width <= NARROW) && architecture.embedding.is_none();
+        let transposed = learning && is_narrow && rows >= 32;
         // The embedding's kernels run up to a line past a row's end.
+        let room = rows + usize::from(architecture.embedding.is_some());
         let per_layer = |first: bool| {
-            let widths = network.layout.widths[..architecture.depth()].iter().enumerate();
-            widths.map(|(layer, &width)| Matrix::zeros(if layer > 0 || first { rows + 1 } else { 0 }, width)).collect()
+            let rows = |layer| if layer > 0 || first { room } else { 0 };
+            widths.iter().enumerate().map(|(layer, &width)| Matrix::stored(rows(layer), width, transposed)).collect()
         };
         Self {
             kernels: network.kernels,
+            order: if learning { Order::Free } else { Order::Fixed },
             embedder: architecture.embedding.as_ref().map(|embedding| Embedder::new(embedding, rows, learning)),
             units: per_layer(true),
             slopes: if learning && architecture.activation != Activation::Relu { per_layer(false) } else { Vec::new() },
-            deltas: if learning { per_layer(embeds) } else { Vec::new() },
-            outputs: Matrix::zeros(architecture.outputs, rows),
-            targets: Matrix::zeros(architecture.targets(), rows),
+            deltas: if learning { per_layer(!network.layout.embedding().is_empty()) } else { Vec::new() },
+            outputs: Matrix::stored(rows, architecture.outputs, true),
+            targets: Matrix::stored(rows, architecture.targets(), true),
             losses: Aligned::zeros(padded::<T>(rows)),
             rows,
         }
@@ -56,38 +64,34 @@ impl<T: Real> Tile<T> {
 
     /// Carries these rows of `x` to their logits.
     pub fn forward(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32], dropout: Option<Dropout>) {
-        let (kernels, layout, activation) = (self.kernels, &network.layout, network.architecture().activation);
+        let (kernels, order, activation) = (self.kernels, self.order, network.architecture().activation);
         self.resize(rows.len());
         match &mut self.embedder {
             Some(embedder) => embedder.forward(network, x, rows, &mut self.units[0]),
             None => x.gather(kernels, rows, &mut self.units[0]),
         }
+        let weigh = |layer: usize, input: &Matrix<T>, output: &mut Matrix<T>, finish| {
+            let biases = Begin::Row(network.piece(network.layout.biases(layer)));
+            kernels.product(input.factor(), network.factor(layer), output.factor_mut(), biases, finish, order);
+        };
         let last = self.units.len() - 1;
         for layer in 0..last {
             let [input, output] = self.units.get_disjoint_mut([layer, layer + 1]).expect("two layers");
             let mut slopes = self.slopes.get_mut(layer + 1);
-            let (weights, biases) = (network.view(layout.weights(layer)), network.piece(layout.biases(layer)));
-            let finish = if activation == Activation::Relu { Finish::Relu } else { Finish::Store };
-            kernels.product(input.view().into(), weights.into(), output.view_mut(), Begin::Row(biases), finish);
+            weigh(layer, input, output, if activation == Activation::Relu { Finish::Relu } else { Finish::Store });
             if activation != Activation::Relu {
                 kernels.activate(activation, output.view_mut(), slopes.as_mut().map(|slopes| slopes.view_mut()));
             }
-            if let Some(dropout) = dropout {
-                let mask = Dropout { key: dropout.key.wrapping_mul(2 * layer as u64 + 1), ..dropout };
+            if let Some(mask) = dropout.map(|dropout| dropout.of(layer as u64)) {
                 slopes.into_iter().chain([output]).for_each(|values| kernels.dropout(mask, values.view_mut()));
             }
         }
-        let (weights, biases) = (network.view(layout.weights(last)), network.piece(layout.biases(last)));
-        kernels.logits(weights, biases, self.units[last].view(), self.outputs.view_mut());
+        weigh(last, &self.units[last], &mut self.outputs, Finish::Store);
     }
 
     /// Turns the logits into their deltas, and finds each row's loss. Rows weigh `share` times their weight.
     pub fn loss(&mut self, network: &Network<T>, data: &Dataset<T>, rows: &[u32], share: f64) {
-        let (columns, y) = (network.architecture().targets(), &*data.y);
-        for column in 0..columns {
-            let targets = self.targets.row_mut(column).iter_mut();
-            targets.zip(rows).for_each(|(target, &row)| *target = y[row as usize * columns + column]);
-        }
+        self.kernels.gather(&data.y, rows, self.targets.factor_mut());
         let weights = &mut self.losses[..rows.len()];
         match data.weights {
             Some(all) => {
@@ -109,17 +113,13 @@ impl<T: Real> Tile<T> {
         let first = usize::from(network.layout.embedding().is_empty());
         for layer in (first..=last).rev() {
             let (below, above) = self.deltas.split_at_mut(layer + 1);
-            let weights = network.view(network.layout.weights(layer));
-            let (deltas, weights) = match above.first() {
-                Some(deltas) => (deltas.view().into(), weights.t()),
-                None => (self.outputs.view().t(), weights.into()),
-            };
+            let (deltas, weights) = (above.first().unwrap_or(&self.outputs).factor(), network.factor(layer).t());
             let slope = match self.slopes.get(layer) {
                 _ if layer == 0 => Finish::Store,
                 Some(slopes) => Finish::Times(slopes.view()),
                 None => Finish::WherePositive(self.units[layer].view(), T::of(dropout.map_or(1.0, |d| d.scale()))),
             };
-            self.kernels.product(deltas, weights, below[layer].view_mut(), Begin::Zero, slope);
+            self.kernels.product(deltas, weights, below[layer].factor_mut(), Begin::Zero, slope, self.order);
         }
         if let (0, Some(embedder)) = (first, &mut self.embedder) {
             embedder.backward(network, &self.deltas[0]);
@@ -128,24 +128,20 @@ impl<T: Real> Tile<T> {
 
     /// Adds these rows' gradient for one block of parameters to `gradient`, or starts it afresh if `first`.
     pub fn add_gradient(&self, block: &Place, parameters: &[T], gradient: &mut [T], first: bool) {
-        let (kernels, within) = (self.kernels, block.first_row..block.first_row + block.rows);
+        let kernels = self.kernels;
+        let deltas_of = |layer: usize| self.deltas.get(layer + 1).unwrap_or(&self.outputs).factor();
         if first && !matches!(block.role, Role::Weights(_)) {
             gradient.fill(T::zero());
         }
         match block.role {
             Role::Weights(layer) => {
-                let units = self.units[layer].view();
-                let (left, right) = match self.deltas.get(layer + 1) {
-                    Some(deltas) => (units.columns(within).t(), deltas.view()),
-                    None => (self.outputs.view().rows(within).into(), units),
-                };
+                let (inputs, outputs) = block.ranges();
+                let (units, deltas) = (self.units[layer].factor().columns(inputs), deltas_of(layer).columns(outputs));
+                let gradient = block.view_mut(gradient).oriented(block.transposed);
                 let begin = if first { Begin::Zero } else { Begin::Output };
-                kernels.product(left, right.into(), block.view_mut(gradient), begin, Finish::Store);
+                kernels.product(units.t(), deltas, gradient, begin, Finish::Store, self.order);
             }
-            Role::Biases(layer) => match self.deltas.get(layer + 1) {
-                Some(deltas) => kernels.add_columns(deltas.view(), None, gradient),
-                None => kernels.add_rows(self.outputs.view(), gradient),
-            },
+            Role::Biases(layer) => kernels.add_columns(deltas_of(layer), gradient),
             _ => {
                 let embedder = self.embedder.as_ref().expect("the other roles are an embedding's");
                 embedder.add_gradient(kernels, block, parameters, &self.deltas[0], gradient);
@@ -153,9 +149,9 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    /// `total` plus the rows' weighted losses.
-    pub fn add_loss(&self, total: f64) -> f64 {
-        self.kernels.add_up(total, &self.losses, self.rows)
+    /// The sum of the rows' weighted losses.
+    pub fn total_loss(&self) -> f64 {
+        self.kernels.total(&self.losses, self.rows).wide()
     }
 
     /// Turns the logits into predictions.
@@ -186,7 +182,7 @@ impl<T: Real> Tile<T> {
     fn resize(&mut self, rows: usize) {
         self.rows = rows;
         self.units.iter_mut().chain(&mut self.slopes).chain(&mut self.deltas).for_each(|matrix| matrix.set_rows(rows));
-        self.outputs.set_columns(rows);
-        self.targets.set_columns(rows);
+        self.outputs.set_rows(rows);
+        self.targets.set_rows(rows);
     }
 }

@@ -101,7 +101,7 @@ impl Blend {
             (0..units).map(|unit| kernels.dot(logits.view().row(unit), self.sum.view().row(unit))).sum()
         };
         let away = weights - 1.0 / weights.len() as f64;
-        let value = kernels.add_up(0.5 * self.prior * away.dot(&away), &losses, rows);
+        let value = kernels.total(&losses, rows) + 0.5 * self.prior * away.dot(&away);
         (value, self.logits.iter().map(slope).collect::<Array1<f64>>() + self.prior * away)
     }
 

@@ -55,12 +55,11 @@ impl<T: Real> Inputs<'_, T> {
     /// Copies these rows into `out`.
     pub fn gather(&self, kernels: &dyn Kernels<T>, rows: &[u32], out: &mut Matrix<T>) {
         match self {
-            Self::Dense(values) => kernels.gather(values, rows, out.view_mut()),
+            Self::Dense(values) => kernels.gather(values, rows, out.factor_mut()),
             Self::Sparse(sparse) => {
+                out.reclaim();
                 for (place, &row) in rows.iter().enumerate() {
-                    let dense = out.row_mut(place);
-                    dense.fill(T::zero());
-                    sparse.cells(row as usize).for_each(|(column, value)| dense[column] += value);
+                    sparse.cells(row as usize).for_each(|(column, value)| *out.entry(place, column) += value);
                 }
             }
         }

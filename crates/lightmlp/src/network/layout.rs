@@ -56,6 +56,12 @@ impl Place {
         self.offset..self.offset + self.rows * self.stride
     }
 
+    /// The rows and the columns that it holds of the tensor in its plain shape.
+    pub fn ranges(&self) -> (Range<usize>, Range<usize>) {
+        let (rows, columns) = (self.first_row..self.first_row + self.rows, 0..self.columns);
+        if self.transposed { (columns, rows) } else { (rows, columns) }
+    }
+
     /// The matrix in `piece`, a slice as long as the span.
     #[inline]
     pub fn view<'a, T: Real>(&self, piece: &'a [T]) -> View<'a, T> {

@@ -19,7 +19,7 @@ pub use error::NetworkError;
 pub use inputs::Sparse;
 pub use layout::Role;
 pub use lightmlp_kernels::{Activation, GELU_CUBIC, GELU_LINEAR, LEAK, Level, Loss, Real};
-use lightmlp_kernels::{Aligned, Kernels, View};
+use lightmlp_kernels::{Aligned, Factor, Kernels, View};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use start::Start;
@@ -168,6 +168,13 @@ impl<T: Real> Network<T> {
     #[inline]
     pub(crate) fn view(&self, place: &Place) -> View<'_, T> {
         place.view(self.piece(place))
+    }
+
+    /// A layer's weights, inputs × units.
+    #[inline]
+    pub(crate) fn factor(&self, layer: usize) -> Factor<'_, T> {
+        let place = self.layout.weights(layer);
+        self.view(place).oriented(place.transposed)
     }
 }
 

@@ -56,8 +56,7 @@ impl<T: Real> Descent<T> {
             return 0.0;
         }
         let chance = training.dropout * step.fade;
-        let dropout =
-            (chance > 0.0).then(|| Dropout { chance, key: mix(mix(training.seed) ^ step.number), first_row: 0 });
+        let dropout = (chance > 0.0).then(|| Dropout { chance, key: 0 }.of(training.seed).of(step.number));
         let loss = engine.propagate(network, data, rows, weight, dropout);
 
         let (rule, kernels, layout, factors) = (self.rule, network.kernels, &*network.layout, training.rate_factors);
@@ -82,8 +81,13 @@ impl<T: Real> Descent<T> {
                     Role::Weights(layer) if factors.by_fan_in => rate / (layout.widths[layer] as f64).sqrt(),
                     _ => rate * factor,
                 };
-                let update =
-                    Update { rule, rate, penalty: penalty * decays, shrink: shrink * factor * decays, destination };
+                let update = Update {
+                    rule,
+                    rate,
+                    penalty: penalty * decays,
+                    shrink: (shrink * factor * decays).min(1.0),
+                    destination,
+                };
                 moments.squares = decays * kernels.update(&update, parameters, gradient, &mut moments.values);
             },
         );
@@ -99,12 +103,4 @@ fn bias_correction(rule: Rule, step: u64) -> f64 {
     let Rule::Adam { beta1, beta2, .. } = rule else { return 1.0 };
     let steps = (step + 1) as f64;
     (1.0 - beta2.powf(steps)).sqrt() / (1.0 - beta1.powf(steps))
-}
-
-/// Spreads each bit of `value` over all 64: SplitMix64's finaliser.
-fn mix(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    value ^ (value >> 31)
 }
