@@ -35,7 +35,10 @@ def race(todo: list[jobs.Job], peers: list[str]) -> pd.DataFrame:
         (alone, _), (together, losses) = run(peer, todo, cores[:1]), run(peer, todo, cores)
         results[peer] = np.minimum(alone, together)
         if peer == "sklearn":
-            results["loss / sklearn's"], results["vs sklearn"] = our_losses / losses, results[peer] / results["lightmlp"]
+            results["loss / sklearn's"], results["vs sklearn"] = (
+                our_losses / losses,
+                results[peer] / results["lightmlp"],
+            )
     if peers:
         results["vs best peer"] = results[peers].min(axis=1) / results["lightmlp"]
     results.loc["geometric mean"] = np.exp(np.log(results.filter(like="vs ")).mean())

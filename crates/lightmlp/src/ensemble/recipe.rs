@@ -12,6 +12,7 @@ pub const FOLDS: usize = 5;
 pub const MANY_ROWS: usize = 200_000;
 /// Below this many rows a fold is too small to choose an epoch by, and linear models can add to the blend.
 pub(super) const FEW_ROWS: usize = 600;
+const LEVELS_PER_BATCH_ROW: usize = 100;
 
 /// A way to build and train a member. Tables differ in which suits them, and their mistakes partly cancel.
 #[derive(Clone, Copy, Debug)]
@@ -130,13 +131,16 @@ fn network(Problem { x, layout, goal, .. }: &Problem, shape: Shape, rows: usize)
     let rate = if matches!(goal, Goal::Classes(_)) { 0.12 } else { 0.24 };
     // With no early stopping to save it, a network must not learn a few rows by heart.
     let restraint = if x.nrows() < FEW_ROWS { 0.3 } else { 1.0 };
+    // Every step updates the vectors of all levels. With very many, only larger batches keep that cost per row flat.
+    let batch = (1 << ((rows as f64).log2() / 2.0).round() as u32).clamp(32, 512);
+    let batch = (layout.levels.iter().sum::<usize>() / LEVELS_PER_BATCH_ROW).max(batch);
     let training = Training {
         optimizer: Optimizer::Adam { beta1: 0.9, beta2: 0.95, epsilon: 1e-8 },
         learning_rate: rate * shape.rate.min(restraint),
         schedule: Schedule::Cosine { warm_up: 0.05 },
         rate_factors: RateFactors { by_fan_in: true, biases: 0.1, waves: 0.1, vectors: 1.0, scales: 12.0 },
         epochs: (300.0 * shape.length / (rows as f64).powf(0.25)).ceil() as usize,
-        batch_size: Some((1 << ((rows as f64).log2() / 2.0).round() as u32).clamp(32, 512)),
+        batch_size: Some(batch),
         whole_batches: true,
         weight_decay: shape.decay,
         decay: Decay::Decoupled,
