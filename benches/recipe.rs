@@ -59,7 +59,9 @@ fn log_errors(folder: &Path, entry: &Value, seed: u64) -> Result<Vec<f64>> {
         let predicted = members.finish(&problem, &splits, part != EQUAL_WEIGHTS, threads)?.0.predict(x.view())?;
         let rows = predicted.rows().into_iter().zip(&truth.y);
         Ok(match goal {
-            Goal::Classes(_) => rows.map(|(chances, &class)| -chances[class as usize].max(1e-15).ln()).sum::<f64>().ln(),
+            Goal::Classes(_) => {
+                rows.map(|(chances, &class)| -chances[class as usize].max(1e-15).ln()).sum::<f64>().ln()
+            }
             Goal::Values(_) => rows.map(|(value, &y)| (value[0] - f64::from(y)).powi(2)).sum::<f64>().ln() / 2.0,
         })
     };
@@ -83,7 +85,8 @@ fn main() -> Result<()> {
     }
     println!("{:24}{:>12}{:>14}{:>8}", "without", "error ratio", "tables worse", "worst");
     for ((part, _), rises) in PARTS.iter().zip(rises).skip(1) {
-        let (mean, worse) = (rises.iter().sum::<f64>() / index.len() as f64, rises.iter().filter(|&&r| r > 0.0).count());
+        let (mean, worse) =
+            (rises.iter().sum::<f64>() / index.len() as f64, rises.iter().filter(|&&r| r > 0.0).count());
         println!("{part:24}{:12.3}{worse:14}{:8.2}", mean.exp(), rises.iter().copied().fold(f64::MIN, f64::max).exp());
     }
     Ok(())

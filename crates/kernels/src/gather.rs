@@ -8,21 +8,30 @@ use crate::{FactorMut, prefetch, vector::Vector};
 const LONG_ROW: usize = 128;
 
 #[inline(always)]
-pub fn gather<S: Simd, V: Vector<S>>(simd: S, source: &[V::Element], rows: &[u32], out: FactorMut<V::Element>) {
+pub fn gather<S: Simd, V: Vector<S>>(
+    simd: S,
+    source: &[V::Element],
+    stride: usize,
+    rows: &[u32],
+    out: FactorMut<V::Element>,
+) {
     let ((height, width), transposed, mut out) = (out.shape(), out.transposed, out.view);
     assert_eq!(height, rows.len());
     if transposed {
         let last = rows.iter().copied().max().unwrap_or(0) as usize;
-        assert!(rows.is_empty() || (last + 1) * width <= source.len(), "a row lies beyond the data");
+        assert!(
+            rows.is_empty() || last.saturating_mul(stride).saturating_add(width) <= source.len(),
+            "a row lies beyond the data"
+        );
         let is_run =
             rows.iter().zip(rows.first().copied().unwrap_or(0)..).fold(true, |is_run, (&a, b)| is_run & (a == b));
         for column in 0..width {
             let to = &mut out.row_mut(column)[..height];
-            if is_run && width == 1 {
+            if is_run && stride == 1 && width == 1 {
                 to.copy_from_slice(&source[last + 1 - height..=last]);
             } else {
                 // SAFETY: the last row was checked above. Volatile reads keep out the slow gather instruction.
-                let cell = |row: u32| unsafe { source.as_ptr().add(row as usize * width + column).read_volatile() };
+                let cell = |row: u32| unsafe { source.as_ptr().add(row as usize * stride + column).read_volatile() };
                 to.iter_mut().zip(rows).for_each(|(to, &row)| *to = cell(row));
             }
         }
@@ -31,9 +40,9 @@ pub fn gather<S: Simd, V: Vector<S>>(simd: S, source: &[V::Element], rows: &[u32
     let Some(last) = width.checked_sub(1).map(|column| column / V::LEN * V::LEN) else { return };
     let in_row = V::first(simd, width - last);
     for (place, &row) in rows.iter().enumerate() {
-        let (from, to) = (&source[row as usize * width..], &mut out.values[place * out.stride..]);
+        let (from, to) = (&source[row as usize * stride..], &mut out.values[place * out.stride..]);
         if let (true, Some(&later)) = (width > LONG_ROW, rows.get(place + 1)) {
-            prefetch(&source[later as usize * width..][..width]);
+            prefetch(&source[later as usize * stride..][..width]);
         }
         // Reading on into the next row and masking is faster than an exact copy, but the data's end has no next row.
         if from.len() < last + V::LEN {

@@ -65,8 +65,8 @@ kernels! {
     fn add_embedding_gradient(parameters: View<T>, mixed: usize, input: View<T>, deltas: View<T>, gradient: ViewMut<T>)
         = waves::add_gradient::<S, Native<S, T>>(simd, parameters, mixed, input, deltas, gradient);
 
-    /// Copies rows of an unpadded matrix that is as wide as `out`.
-    fn gather(source: &[T], rows: &[u32], out: FactorMut<T>) = gather::gather::<S, Native<S, T>>(simd, source, rows, out);
+    /// Copies rows of an unpadded matrix, as far as `out` is wide.
+    fn gather(source: &[T], stride: usize, rows: &[u32], out: FactorMut<T>) = gather::gather::<S, Native<S, T>>(simd, source, stride, rows, out);
 
     /// Adds each column of `a` to a padded row of sums.
     fn add_columns(a: Factor<T>, sums: &mut [T]) = match a.transposed {

@@ -155,26 +155,27 @@ impl Team {
         self.run(items.len(), &move |thread, index| work(thread, index, unsafe { &mut *parts.at(index) }));
     }
 
-    /// Calls `work(owner, i, item, piece)` for each item, with `buffer[bounds[i]..bounds[i + 1]]` as its piece.
+    /// Calls `work(its owner's scratch, i, item, piece)` for each item, with `buffer[bounds[i]..bounds[i + 1]]` as its piece.
     ///
     /// All items of one owner go to one thread, the same each time unless that thread is late: moving an item's data to
     /// another core can cost more than waiting.
-    pub fn for_each_piece<I: Send, T: Send>(
+    pub fn for_each_piece<W: Send, I: Send, T: Send>(
         &mut self,
+        scratch: &mut [W],
         items: &mut [I],
         owners: &[usize],
         buffer: &mut [T],
         bounds: &[usize],
-        work: impl Fn(usize, usize, &mut I, &mut [T]) + Sync,
+        work: impl Fn(&mut W, usize, &mut I, &mut [T]) + Sync,
     ) {
         assert!(owners.len() == items.len() && bounds.len() == items.len() + 1);
         assert!(bounds.is_sorted() && bounds[items.len()] <= buffer.len());
         let (items, pieces) = (Parts(items.as_mut_ptr()), Parts(buffer.as_mut_ptr()));
-        self.run(owners.iter().max().map_or(0, |last| last + 1), &move |_, owner| {
+        self.for_each(&mut scratch[..owners.iter().max().map_or(0, |last| last + 1)], move |owner, scratch| {
             for index in (0..owners.len()).filter(|&index| owners[index] == owner) {
                 let (start, len) = (pieces.at(bounds[index]), bounds[index + 1] - bounds[index]);
                 // SAFETY: each owner is claimed once, an index has one owner, and sorted bounds keep pieces apart.
-                unsafe { work(owner, index, &mut *items.at(index), std::slice::from_raw_parts_mut(start, len)) };
+                unsafe { work(scratch, index, &mut *items.at(index), std::slice::from_raw_parts_mut(start, len)) };
             }
         });
     }

@@ -31,8 +31,14 @@ fn items_run_side_by_side() {
 #[test]
 fn pieces_follow_their_bounds() {
     let mut buffer = [0; 6];
-    Team::new(2)
-        .for_each_piece(&mut [7, 8, 9], &[1, 0, 1], &mut buffer, &[0, 2, 2, 5], |_, _, item, piece| piece.fill(*item));
+    Team::new(2).for_each_piece(
+        &mut [(); 2],
+        &mut [7, 8, 9],
+        &[1, 0, 1],
+        &mut buffer,
+        &[0, 2, 2, 5],
+        |_, _, item, piece| piece.fill(*item),
+    );
     assert_eq!(buffer, [7, 7, 9, 9, 9, 0]);
 }
 

@@ -32,7 +32,7 @@ fn activations_and_gathering_leave_the_padding_zero() {
     for (level, width) in Level::available().into_iter().flat_map(|level| [1, 7, 17].map(|width| (level, width))) {
         for activation in Activation::ALL {
             let (source, mut units) = (vec![1.0; 5 * width], Exact::<f32>::new(3, width, |_, _| 0.0));
-            f32::kernels(level).gather(&source, &[4, 0, 2], units.view_mut().into());
+            f32::kernels(level).gather(&source, width, &[4, 0, 2], units.view_mut().into());
             f32::kernels(level).activate(activation, units.view_mut(), None);
             assert_eq!(units.values.iter().filter(|&&unit| unit != 0.0).count(), 3 * width);
         }

@@ -6,12 +6,11 @@
 //! Between the phases, cores must exchange either the shards' activations or the shards' own gradients. [`Plan`] picks
 //! the smaller. The shards depend on the shapes alone, so the number of threads changes no sum.
 
-use std::sync::Mutex;
-
-use lightmlp_kernels::{Aligned, Dropout, FlushSubnormals, Kernels, Real, Team, prefetch, reclaim};
+use lightmlp_kernels::{Aligned, Destination, Dropout, FlushSubnormals, Kernels, Real, Team, prefetch, reclaim};
 
 use super::{
     Tile,
+    front::Part,
     plan::{Plan, shard_rows},
 };
 use crate::network::{
@@ -21,6 +20,8 @@ use crate::network::{
 
 /// So many parameters are fetched from the core that updated them while a shard gathers its rows.
 const SOON: usize = 4096;
+/// So few values that another core has read are overwritten faster by plain stores, which need not be waited for.
+const FEW: usize = 1024;
 
 #[repr(align(128))]
 struct Shard<T: Real> {
@@ -30,19 +31,17 @@ struct Shard<T: Real> {
     loss: f64,
 }
 
-/// Room for one block's gradient, for one thread.
-#[repr(align(128))]
-struct Scratch<T>(Mutex<Aligned<T>>);
-
 pub(crate) struct Backpropagation<T: Real> {
     /// The most rows in a batch.
     pub rows: usize,
     kernels: &'static dyn Kernels<T>,
     plan: Plan,
     shards: Vec<Shard<T>>,
-    /// How many of them hold the last batch.
-    used: usize,
-    scratch: Vec<Scratch<T>>,
+    parts: Vec<Part<T>>,
+    /// The rows of the last batch.
+    batch: usize,
+    /// Room for one block's gradient, for each thread.
+    scratch: Vec<Aligned<T>>,
     team: Team,
 }
 
@@ -60,16 +59,12 @@ impl<T: Real> Backpropagation<T> {
             rows,
             kernels: network.kernels,
             shards: (0..plan.shards).map(shard).collect(),
-            used: 0,
-            scratch: (0..plan.threads).map(|_| Scratch(Mutex::new(Aligned::zeros(largest)))).collect(),
+            parts: plan.parts.iter().map(|inputs| Part::new(network, inputs.clone(), rows)).collect(),
+            batch: 0,
+            scratch: (0..plan.threads).map(|_| Aligned::zeros(largest)).collect(),
             team: Team::new(plan.threads),
             plan,
         }
-    }
-
-    /// Whether other cores read the parameters.
-    pub fn is_shared(&self) -> bool {
-        self.plan.threads > 1
     }
 
     /// Phase 1. Returns the weighted mean of the loss; `weight` is the rows' total.
@@ -81,9 +76,14 @@ impl<T: Real> Backpropagation<T> {
         weight: f64,
         dropout: Option<Dropout>,
     ) -> f64 {
-        self.used = self.plan.shards_for(rows.len());
+        self.batch = rows.len();
         let Plan { own_gradients, tile_rows, threads, spread_blocks: spread, .. } = self.plan;
-        let (shards, used) = (&mut self.shards[..self.used], self.used);
+        self.team.for_each(&mut self.parts, move |_, part| {
+            let _flush = FlushSubnormals::start();
+            part.forward(network, &data.x, rows, threads > 1);
+        });
+        let used = self.plan.shards_for(rows.len());
+        let (shards, parts) = (&mut self.shards[..used], &self.parts[..]);
         self.team.for_each(shards, move |index, Shard { tile, gradient, loss }| {
             let _flush = FlushSubnormals::start();
             if threads > 1 && index > 0 {
@@ -91,14 +91,17 @@ impl<T: Real> Backpropagation<T> {
             }
             match (threads > 1, own_gradients) {
                 // The first shard's gradient stays with the caller unless phase 2 is spread.
-                (true, true) if index > 0 || spread => reclaim(gradient),
+                (true, true) if (index > 0 || spread) && gradient.len() > FEW => reclaim(gradient),
                 (true, false) => tile.reclaim(),
                 _ => {}
             }
             let own = shard_rows(index, used, rows.len());
             for (number, rows) in rows[own.clone()].chunks(tile_rows).enumerate() {
                 let dropout = dropout.map(|dropout| dropout.of((own.start + number * tile_rows) as u64));
-                tile.forward(network, &data.x, rows, dropout);
+                match parts {
+                    [] => tile.forward(network, &data.x, rows, dropout),
+                    parts => tile.forward_from(network, parts, own.clone(), dropout),
+                }
                 tile.loss(network, data, rows, weight.recip());
                 tile.backward(network, dropout);
                 *loss = tile.total_loss() + if number == 0 { 0.0 } else { *loss };
@@ -115,38 +118,44 @@ impl<T: Real> Backpropagation<T> {
         shards.iter().map(|shard| shard.loss).sum()
     }
 
-    /// Phase 2. Calls `apply(block, its state, its parameters, its gradient)`, with one of `states` for each block.
+    /// Phase 2. Calls `apply(block, its state, its parameters, its gradient, how to write the parameters)`, with one of
+    /// `states` for each block.
     pub fn for_each_block<S: Send>(
         &mut self,
         layout: &Layout,
         parameters: &mut [T],
         states: &mut [S],
-        apply: impl Fn(&Place, &mut S, &mut [T], &mut [T]) + Sync,
+        apply: impl Fn(&Place, &mut S, &mut [T], &mut [T], Destination) + Sync,
     ) {
-        let (kernels, own_gradients) = (self.kernels, self.plan.own_gradients);
-        let (shards, scratch) = (&self.shards[..self.used], &self.scratch);
-        self.team.for_each_piece(
-            states,
-            &self.plan.owners,
-            parameters,
-            &layout.bounds,
-            move |thread, index, state, parameters| {
-                let (_flush, block) = (FlushSubnormals::start(), &layout.blocks[index]);
-                let mut scratch = scratch[thread].0.lock().expect("no block has panicked");
-                let gradient = &mut scratch[..parameters.len()];
-                for (number, shard) in shards.iter().enumerate() {
-                    match (own_gradients, number) {
-                        (false, _) => shard.tile.add_gradient(block, parameters, gradient, number == 0),
-                        (true, 0) => gradient.copy_from_slice(&shard.gradient[block.span()]),
-                        (true, _) => kernels.add_scaled(gradient, 1.0, &shard.gradient[block.span()]),
+        let (kernels, plan, parts, batch) = (self.kernels, &self.plan, &self.parts, self.batch);
+        let shards = &self.shards[..plan.shards_for(batch)];
+        let work = move |scratch: &mut Aligned<T>, index: usize, state: &mut S, parameters: &mut [T]| {
+            let (block, gradient) = (&layout.blocks[index], &mut scratch[..parameters.len()]);
+            let (_flush, part) = (FlushSubnormals::start(), plan.part_of(block));
+            for (number, Shard { tile, gradient: own, .. }) in shards.iter().enumerate() {
+                match (plan.own_gradients, part) {
+                    (true, _) if number == 0 => gradient.copy_from_slice(&own[block.span()]),
+                    (true, _) => kernels.add_scaled(gradient, 1.0, &own[block.span()]),
+                    (false, None) => tile.add_gradient(block, parameters, gradient, number == 0),
+                    (false, Some(part)) => {
+                        let x = parts[part].x(shard_rows(number, shards.len(), batch), block.ranges().0);
+                        tile.add_weight_gradient(0, block, x, gradient, number == 0);
                     }
                 }
-                if !own_gradients {
-                    block.clear_padding(gradient);
-                }
-                apply(block, state, parameters, gradient);
-            },
-        );
+            }
+            if !plan.own_gradients {
+                block.clear_padding(gradient);
+            }
+            let is_shared = plan.threads > 1 && part.is_none() && parameters.len() > FEW;
+            apply(
+                block,
+                state,
+                parameters,
+                gradient,
+                if is_shared { Destination::Published } else { Destination::InPlace },
+            );
+        };
+        self.team.for_each_piece(&mut self.scratch, states, &plan.owners, parameters, &layout.bounds, work);
     }
 
     /// Both phases on all of `data`. Returns the loss, and leaves its gradient in `gradient`, laid out as parameters.
@@ -154,7 +163,7 @@ impl<T: Real> Backpropagation<T> {
         let loss = self.propagate(network, data, data.rows(), data.total_weight(data.rows()), None);
         gradient.copy_from_slice(&network.values);
         let states = &mut vec![(); network.layout.blocks.len()];
-        self.for_each_block(&network.layout, gradient, states, |_, (), piece, gradient| {
+        self.for_each_block(&network.layout, gradient, states, |_, (), piece, gradient, _| {
             piece.copy_from_slice(gradient)
         });
         loss

@@ -57,7 +57,7 @@ impl<T: Real> Embedder<T> {
         let (kernels, tensors) = (network.kernels, network.layout.embedding());
         self.input.set_rows(rows.len());
         self.unscaled.set_rows(rows.len());
-        x.gather(kernels, rows, &mut self.input);
+        x.gather(network, rows, 0, &mut self.input);
         let embedded = if self.scaled { &mut self.unscaled } else { &mut *out };
 
         // The waves' kernel copies the numbers too.

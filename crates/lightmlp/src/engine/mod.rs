@@ -5,6 +5,7 @@
 mod backpropagation;
 mod curvature;
 mod embedding;
+mod front;
 mod plan;
 mod sweep;
 mod tile;

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::{network::layout::Layout, threads};
+use crate::network::layout::{BLOCK_ROWS, Layout, Place, Role};
+use crate::threads;
 
 /// The most rows in a tile.
 const TILE_ROWS: usize = 256;
@@ -29,6 +30,8 @@ pub struct Plan {
     pub threads: usize,
     /// Whether phase 2 is worth spreading over the threads.
     pub spread_blocks: bool,
+    /// The inputs of each [part](super::front) of the first layer. Empty if that goes by rows like the rest.
+    pub parts: Vec<Range<usize>>,
     /// The thread that each block of parameters stays with.
     pub owners: Vec<usize>,
 }
@@ -51,8 +54,18 @@ impl Plan {
             (shards, if shards > 1 || parameters > CACHED { at_most(worth, threads) } else { 1 }, true)
         };
         let tile_rows = (rows.div_ceil(GROUP).div_ceil(shards) * GROUP).clamp(2 * GROUP, TILE_ROWS).min(rows);
-        let owners = share_out(layout, if spread_blocks { threads } else { 1 });
-        Self { own_gradients, shards, tile_rows, threads, spread_blocks, owners }
+        let inputs = layout.widths[0];
+        let is_plain = layout.embedding().is_empty() && layout.widths.len() > 2;
+        let has_parts = is_plain && !own_gradients && shards > 1 && inputs >= 2 * rows.max(BLOCK_ROWS * shards);
+        let start = |part: usize| (inputs.div_ceil(BLOCK_ROWS) * part / shards * BLOCK_ROWS).min(inputs);
+        let parts: Vec<_> = (0..shards).filter(|_| has_parts).map(|part| start(part)..start(part + 1)).collect();
+        let owners = share_out(layout, &parts, if spread_blocks { threads } else { 1 });
+        Self { own_gradients, shards, tile_rows, threads, spread_blocks, parts, owners }
+    }
+
+    /// The part that a block of parameters is in.
+    pub fn part_of(&self, block: &Place) -> Option<usize> {
+        part_of(&self.parts, block)
     }
 
     /// How many shards a batch of `rows` uses: a short batch leaves none with less than a group.
@@ -61,11 +74,19 @@ impl Plan {
     }
 }
 
+fn part_of(parts: &[Range<usize>], block: &Place) -> Option<usize> {
+    parts.iter().position(|inputs| block.role == Role::Weights(0) && inputs.contains(&block.first_row))
+}
+
 /// Gives each block to the thread with the least so far. That deals out every layer evenly, whatever its share of zeros.
-fn share_out(layout: &Layout, threads: usize) -> Vec<usize> {
+/// A part's blocks go to the thread that weighs it.
+fn share_out(layout: &Layout, parts: &[Range<usize>], threads: usize) -> Vec<usize> {
     let mut loads = vec![0; threads];
     let owners = layout.blocks.iter().map(|block| {
-        let owner = (0..threads).min_by_key(|&thread| loads[thread]).unwrap_or(0);
+        let owner = match part_of(parts, block) {
+            Some(part) => part * threads.min(parts.len()) / parts.len(),
+            None => (0..threads).min_by_key(|&thread| loads[thread]).unwrap_or(0),
+        };
         loads[owner] += block.span().len();
         owner
     });

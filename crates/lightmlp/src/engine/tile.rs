@@ -8,9 +8,11 @@
 //!
 //! A matrix with few columns, as the logits are, is stored transposed. The kernels see to that.
 
-use lightmlp_kernels::{Activation, Aligned, Begin, Dropout, Finish, Kernels, Matrix, Order, Real, padded};
+use std::ops::Range;
 
-use super::embedding::Embedder;
+use lightmlp_kernels::{Activation, Aligned, Begin, Dropout, Factor, Finish, Kernels, Matrix, Order, Real, padded};
+
+use super::{embedding::Embedder, front::Part};
 use crate::network::{Dataset, Network, Role, inputs::Inputs, layout::Place};
 
 /// A network with no layer wider than this fills its vectors better with rows than with units.
@@ -64,34 +66,65 @@ impl<T: Real> Tile<T> {
 
     /// Carries these rows of `x` to their logits.
     pub fn forward(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32], dropout: Option<Dropout>) {
-        let (kernels, order, activation) = (self.kernels, self.order, network.architecture().activation);
         self.resize(rows.len());
         match &mut self.embedder {
             Some(embedder) => embedder.forward(network, x, rows, &mut self.units[0]),
-            None => x.gather(kernels, rows, &mut self.units[0]),
+            None => x.gather(network, rows, 0, &mut self.units[0]),
         }
-        let weigh = |layer: usize, input: &Matrix<T>, output: &mut Matrix<T>, finish| {
+        self.carry(network, 0, dropout);
+    }
+
+    /// As [`forward`](Self::forward), for rows of the batch that the [parts](Part) of the first layer have weighed.
+    pub(super) fn forward_from(
+        &mut self,
+        network: &Network<T>,
+        parts: &[Part<T>],
+        rows: Range<usize>,
+        dropout: Option<Dropout>,
+    ) {
+        self.resize(rows.len());
+        self.units[0].set_rows(0);
+        let (first, mut sums) = (parts[0].sums(rows.clone()), self.units[1].view_mut());
+        for row in 0..rows.len() {
+            sums.row_mut(row).copy_from_slice(first.row(row));
+            for part in &parts[1..] {
+                self.kernels.add_scaled(sums.row_mut(row), 1.0, part.sums(rows.clone()).row(row));
+            }
+        }
+        self.activate(network, 1, false, dropout);
+        self.carry(network, 1, dropout);
+    }
+
+    /// Carries the input of the layer `first` to the logits.
+    fn carry(&mut self, network: &Network<T>, first: usize, dropout: Option<Dropout>) {
+        let (last, is_relu) = (self.units.len() - 1, network.architecture().activation == Activation::Relu);
+        for layer in first..=last {
+            let (below, above) = self.units.split_at_mut(layer + 1);
+            let (input, output) = (below[layer].factor(), above.first_mut().unwrap_or(&mut self.outputs).factor_mut());
             let biases = Begin::Row(network.piece(network.layout.biases(layer)));
-            kernels.product(input.factor(), network.factor(layer), output.factor_mut(), biases, finish, order);
-        };
-        let last = self.units.len() - 1;
-        for layer in 0..last {
-            let [input, output] = self.units.get_disjoint_mut([layer, layer + 1]).expect("two layers");
-            let mut slopes = self.slopes.get_mut(layer + 1);
-            weigh(layer, input, output, if activation == Activation::Relu { Finish::Relu } else { Finish::Store });
-            if activation != Activation::Relu {
-                kernels.activate(activation, output.view_mut(), slopes.as_mut().map(|slopes| slopes.view_mut()));
-            }
-            if let Some(mask) = dropout.map(|dropout| dropout.of(layer as u64)) {
-                slopes.into_iter().chain([output]).for_each(|values| kernels.dropout(mask, values.view_mut()));
+            let finish = if is_relu && layer < last { Finish::Relu } else { Finish::Store };
+            self.kernels.product(input, network.factor(layer), output, biases, finish, self.order);
+            if layer < last {
+                self.activate(network, layer + 1, is_relu, dropout);
             }
         }
-        weigh(last, &self.units[last], &mut self.outputs, Finish::Store);
+    }
+
+    /// Turns the sums that a layer takes in into activations, unless the product has, and applies dropout.
+    fn activate(&mut self, network: &Network<T>, layer: usize, is_done: bool, dropout: Option<Dropout>) {
+        let (units, mut slopes) = (&mut self.units[layer], self.slopes.get_mut(layer));
+        if !is_done {
+            let slopes = slopes.as_mut().map(|slopes| slopes.view_mut());
+            self.kernels.activate(network.architecture().activation, units.view_mut(), slopes);
+        }
+        if let Some(mask) = dropout.map(|dropout| dropout.of(layer as u64)) {
+            slopes.into_iter().chain([units]).for_each(|values| self.kernels.dropout(mask, values.view_mut()));
+        }
     }
 
     /// Turns the logits into their deltas, and finds each row's loss. Rows weigh `share` times their weight.
     pub fn loss(&mut self, network: &Network<T>, data: &Dataset<T>, rows: &[u32], share: f64) {
-        self.kernels.gather(&data.y, rows, self.targets.factor_mut());
+        self.kernels.gather(&data.y, network.architecture().targets(), rows, self.targets.factor_mut());
         let weights = &mut self.losses[..rows.len()];
         match data.weights {
             Some(all) => {
@@ -128,25 +161,32 @@ impl<T: Real> Tile<T> {
 
     /// Adds these rows' gradient for one block of parameters to `gradient`, or starts it afresh if `first`.
     pub fn add_gradient(&self, block: &Place, parameters: &[T], gradient: &mut [T], first: bool) {
-        let kernels = self.kernels;
-        let deltas_of = |layer: usize| self.deltas.get(layer + 1).unwrap_or(&self.outputs).factor();
         if first && !matches!(block.role, Role::Weights(_)) {
             gradient.fill(T::zero());
         }
         match block.role {
             Role::Weights(layer) => {
-                let (inputs, outputs) = block.ranges();
-                let (units, deltas) = (self.units[layer].factor().columns(inputs), deltas_of(layer).columns(outputs));
-                let gradient = block.view_mut(gradient).oriented(block.transposed);
-                let begin = if first { Begin::Zero } else { Begin::Output };
-                kernels.product(units.t(), deltas, gradient, begin, Finish::Store, self.order);
+                let units = self.units[layer].factor().columns(block.ranges().0);
+                self.add_weight_gradient(layer, block, units, gradient, first);
             }
-            Role::Biases(layer) => kernels.add_columns(deltas_of(layer), gradient),
+            Role::Biases(layer) => self.kernels.add_columns(self.deltas_after(layer), gradient),
             _ => {
                 let embedder = self.embedder.as_ref().expect("the other roles are an embedding's");
-                embedder.add_gradient(kernels, block, parameters, &self.deltas[0], gradient);
+                embedder.add_gradient(self.kernels, block, parameters, &self.deltas[0], gradient);
             }
         }
+    }
+
+    /// The same for a block of a layer's weights, given the `units` that it takes in.
+    pub fn add_weight_gradient(&self, layer: usize, block: &Place, units: Factor<T>, gradient: &mut [T], first: bool) {
+        let deltas = self.deltas_after(layer).columns(block.ranges().1);
+        let gradient = block.view_mut(gradient).oriented(block.transposed);
+        let begin = if first { Begin::Zero } else { Begin::Output };
+        self.kernels.product(units.t(), deltas, gradient, begin, Finish::Store, self.order);
+    }
+
+    fn deltas_after(&self, layer: usize) -> Factor<'_, T> {
+        self.deltas.get(layer + 1).unwrap_or(&self.outputs).factor()
     }
 
     /// The sum of the rows' weighted losses.

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use lightmlp_kernels::{Kernels, Matrix, Real};
+use lightmlp_kernels::{Matrix, Real};
 
+use super::Network;
 use super::error::{NetworkError, expect, require};
 
 /// A matrix in compressed sparse row form. Only a tile of it is ever made dense.
@@ -52,14 +53,19 @@ impl<T: Real> Inputs<'_, T> {
         }
     }
 
-    /// Copies these rows into `out`.
-    pub fn gather(&self, kernels: &dyn Kernels<T>, rows: &[u32], out: &mut Matrix<T>) {
+    /// Copies these rows into `out`: as many of the network's inputs as fit, from the one at `first`.
+    pub fn gather(&self, network: &Network<T>, rows: &[u32], first: usize, out: &mut Matrix<T>) {
         match self {
-            Self::Dense(values) => kernels.gather(values, rows, out.factor_mut()),
+            Self::Dense(values) => {
+                network.kernels.gather(&values[first..], network.architecture().inputs, rows, out.factor_mut());
+            }
             Self::Sparse(sparse) => {
                 out.reclaim();
+                let wanted = first..first + out.factor().shape().1;
                 for (place, &row) in rows.iter().enumerate() {
-                    sparse.cells(row as usize).for_each(|(column, value)| *out.entry(place, column) += value);
+                    for (column, value) in sparse.cells(row as usize).filter(|(column, _)| wanted.contains(column)) {
+                        *out.entry(place, column - first) += value;
+                    }
                 }
             }
         }

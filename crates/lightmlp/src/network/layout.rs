@@ -110,7 +110,7 @@ pub(crate) struct Layout {
 }
 
 /// Rows of weights in a block. It is the width of the product's masks.
-const BLOCK_ROWS: usize = 64;
+pub(crate) const BLOCK_ROWS: usize = 64;
 
 impl Layout {
     pub fn new<T: Real>(architecture: &Architecture) -> Self {

@@ -1,6 +1,6 @@
 //! One step of gradient descent, momentum or Adam.
 
-use lightmlp_kernels::{Aligned, Destination, Dropout, Real, Rule, Update};
+use lightmlp_kernels::{Aligned, Dropout, Real, Rule, Update};
 
 use super::{Decay, Optimizer, Training};
 use crate::{
@@ -64,12 +64,11 @@ impl<T: Real> Descent<T> {
         let penalty = training.penalty(weight) * step.fade;
         let shrink =
             if training.decay == Decay::Decoupled { step.rate * training.weight_decay * step.fade } else { 0.0 };
-        let destination = if engine.is_shared() { Destination::Published } else { Destination::InPlace };
         engine.for_each_block(
             layout,
             &mut network.values,
             &mut self.blocks,
-            move |block, moments, parameters, gradient| {
+            move |block, moments, parameters, gradient, destination| {
                 let (factor, decays) = match block.role {
                     Role::Weights(_) => (1.0, 1.0),
                     Role::Biases(_) => (factors.biases, 0.0),

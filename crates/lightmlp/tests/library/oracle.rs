@@ -198,7 +198,9 @@ proptest! {
 
 #[test]
 fn batches_of_many_tiles_and_shards() {
-    for (widths, rows) in [([20, 100, 3], 200), ([300, 200, 70], 300), ([200, 90, 2], 1100), ([2, 6, 2], 5000)] {
+    let shapes =
+        [([20, 100, 3], 200), ([300, 200, 70], 300), ([200, 90, 2], 1100), ([2, 6, 2], 5000), ([700, 130, 3], 99)];
+    for (widths, rows) in shapes {
         compare_levels::<f64>(Architecture::new(&widths, Activation::Relu, Loss::SoftmaxCrossEntropy), rows, 0);
     }
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use lightmlp::{
     Activation, Architecture, Dataset, EarlyStopping, Embedding, Loss, Network, NetworkError, Optimizer, Schedule,
-    Start, Trainer, Training, train::Stop,
+    Start, Trainer, Training, network::Sparse, train::Stop,
 };
 use ndarray::{Array2, array};
 
@@ -30,12 +30,14 @@ fn threads_change_no_bit() {
         scaled: true,
         ..Embedding::one_hot(9, 2, vec![3, 40])
     };
-    let shapes: [(&[usize], usize); 5] = [
+    let shapes: [(&[usize], usize); 7] = [
         (&[24, 100, 2], 200),
         (&[30, 129, 140, 3], 135),
         (&[300, 200, 5], 600),
         (&[50, 200, 200, 4], 3),
         (&[9, 40, 2], 1200),
+        (&[600, 100, 3], 70),
+        (&[5, 7, 3], 900),
     ];
     for ((widths, batch), activation) in
         shapes.into_iter().zip([Activation::Relu, Activation::Gelu].into_iter().cycle())
@@ -169,4 +171,19 @@ fn when_patience_runs_out_the_rate_cools_down_and_the_loss_falls_further() {
     assert_eq!((cooled.stop, cooled.epoch), (Some(Stop::Patience), abrupt.epoch + 3));
     assert!(cooled.history.best_loss() < abrupt.history.best_loss(), "{cooled:?}");
     assert_eq!(cooled.history.best_epoch, Some(cooled.epoch));
+}
+
+#[test]
+fn a_sparse_matrix_trains_to_the_bits_of_its_dense_twin() {
+    for widths in [[600, 100, 3], [30, 20, 3], [5, 7, 3]] {
+        let case = Case::<f32>::plain(&widths, Activation::Relu, Loss::SoftmaxCrossEntropy, 150);
+        let cells = || case.x.indexed_iter().filter(|(_, value)| **value != 0.0);
+        let (columns, values): (Vec<u32>, Vec<f32>) =
+            cells().map(|((_, column), value)| (column as u32, value)).unzip();
+        let starts: Vec<usize> = (0..=150).map(|row| cells().take_while(|((at, _), _)| *at < row).count()).collect();
+        let sparse = Dataset::sparse(Sparse::new(widths[0], &starts, &columns, &values).unwrap(), case.y.view());
+        let training = Training { epochs: 2, batch_size: Some(70), ..Training::default() };
+        let fit = |data: Dataset<f32>| bits(&case.network.clone().fit(&data, training.clone()).unwrap());
+        assert_eq!(fit(sparse.unwrap().weighted(&case.weights).unwrap()), fit(case.data()), "{widths:?}");
+    }
 }
