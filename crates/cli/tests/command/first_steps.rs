@@ -24,7 +24,9 @@ fn penguins_train_predict_evaluate_and_show() {
     assert_eq!(scores["accuracy"], right as f64 / 344.0);
     assert!((scores["log_loss"].as_f64().unwrap() - log_loss).abs() < 1e-6);
     assert_says(&folder.run("evaluate m.safetensors penguins.csv").out, &["ROC AUC", "Confusion matrix", "Gentoo"]);
-    assert_says(&folder.run("show m.safetensors").out, &["bill_depth_mm", "5 networks", "seed", &trained.out]);
+    let members = folder.json("show m.safetensors")["predictor"]["mlp"]["members"].as_array().unwrap().len();
+    let networks = format!("\n{members} networks");
+    assert_says(&folder.run("show m.safetensors").out, &["bill_depth_mm", &networks, "seed", &trained.out]);
 }
 
 #[test]
