@@ -148,6 +148,12 @@ impl<Values> Oriented<Values> {
 }
 
 impl<T: Real> Factor<'_, T> {
+    #[inline(always)]
+    pub fn get(&self, row: usize, column: usize) -> T {
+        let (row, column) = if self.transposed { (column, row) } else { (row, column) };
+        self.view.values[row * self.view.stride + column]
+    }
+
     /// Some columns; unless it is transposed, from the start of a cache line.
     #[inline(always)]
     pub fn columns(self, range: Range<usize>) -> Self {

@@ -135,9 +135,9 @@ impl<T: Real> Tile<T> {
         self.kernels.loss(network.architecture().loss, self.outputs.view_mut(), self.targets.view(), &mut self.losses);
     }
 
-    /// In place of a loss, gives the logits of a tile of one row these deltas.
-    pub fn set_output_deltas(&mut self, deltas: &[T]) {
-        deltas.iter().enumerate().for_each(|(output, &delta)| self.outputs.row_mut(output).fill(delta));
+    /// In place of a loss, gives one row's logits these deltas, times `scale`.
+    pub fn set_output_deltas(&mut self, row: usize, deltas: &[T], scale: T) {
+        deltas.iter().enumerate().for_each(|(output, &delta)| *self.outputs.entry(row, output) = scale * delta);
     }
 
     /// Carries the logits' deltas back to the first layer that has something to learn from them.
@@ -166,10 +166,10 @@ impl<T: Real> Tile<T> {
         }
         match block.role {
             Role::Weights(layer) => {
-                let units = self.units[layer].factor().columns(block.ranges().0);
+                let units = self.around(layer)[0].columns(block.ranges().0);
                 self.add_weight_gradient(layer, block, units, gradient, first);
             }
-            Role::Biases(layer) => self.kernels.add_columns(self.deltas_after(layer), gradient),
+            Role::Biases(layer) => self.kernels.add_columns(self.around(layer)[1], gradient),
             _ => {
                 let embedder = self.embedder.as_ref().expect("the other roles are an embedding's");
                 embedder.add_gradient(self.kernels, block, parameters, &self.deltas[0], gradient);
@@ -179,14 +179,15 @@ impl<T: Real> Tile<T> {
 
     /// The same for a block of a layer's weights, given the `units` that it takes in.
     pub fn add_weight_gradient(&self, layer: usize, block: &Place, units: Factor<T>, gradient: &mut [T], first: bool) {
-        let deltas = self.deltas_after(layer).columns(block.ranges().1);
+        let deltas = self.around(layer)[1].columns(block.ranges().1);
         let gradient = block.view_mut(gradient).oriented(block.transposed);
         let begin = if first { Begin::Zero } else { Begin::Output };
         self.kernels.product(units.t(), deltas, gradient, begin, Finish::Store, self.order);
     }
 
-    fn deltas_after(&self, layer: usize) -> Factor<'_, T> {
-        self.deltas.get(layer + 1).unwrap_or(&self.outputs).factor()
+    /// A layer's inputs, and the deltas of its outputs.
+    pub fn around(&self, layer: usize) -> [Factor<'_, T>; 2] {
+        [self.units[layer].factor(), self.deltas.get(layer + 1).unwrap_or(&self.outputs).factor()]
     }
 
     /// The sum of the rows' weighted losses.

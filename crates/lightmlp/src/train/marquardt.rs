@@ -53,7 +53,7 @@ impl<T: Real> Marquardt<T> {
         if !before.is_finite() || gradient.iter().all(|slope| slope.abs() <= self.tolerance) {
             return (before, true);
         }
-        let mut curvature = gauss_newton(network, objective.data, &self.places);
+        let mut curvature = gauss_newton(network, objective.data);
         curvature.diag_mut().scaled_add(objective.penalty, &self.decays);
 
         let (origin, mut growth) = (network.values.clone(), 2.0);

@@ -68,6 +68,13 @@ impl<T: Real> Trainer<T> {
         let solver = match training.optimizer {
             Optimizer::Lbfgs { memory, tolerance } => Solver::Lbfgs(Lbfgs::new(&network, memory, tolerance)),
             Optimizer::LevenbergMarquardt { bayesian, tolerance } => {
+                let learned = network.layout.embedding().len();
+                require(
+                    learned == 0,
+                    "the number of an embedding's learned tensors",
+                    "0 for Levenberg–Marquardt",
+                    learned,
+                )?;
                 Solver::Marquardt(Marquardt::new(&network, bayesian, tolerance))
             }
             optimizer => Solver::Descent(Descent::new(&network, optimizer)),

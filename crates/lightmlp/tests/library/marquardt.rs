@@ -63,3 +63,16 @@ fn a_stored_trainer_goes_on_to_the_same_weights() {
     }
     assert_eq!(trainer.into_network(), fit(&[1, 5, 1], Loss::Squared, &data, Optimizer::BAYESIAN, 20));
 }
+
+#[test]
+fn several_layers_and_outputs_converge_on_what_a_like_network_made() {
+    let architecture = Architecture::new(&[3, 5, 4, 2], Activation::Tanh, Loss::Squared);
+    let teacher = Network::<f64>::new(architecture.clone(), Start::Glorot, 1).unwrap();
+    let x = Array2::from_shape_fn((300, 3), |(row, column)| 2.0 * ((row * (column + 2)) as f64 * 0.37).sin());
+    let y = teacher.predict(x.view()).unwrap();
+    let near: Vec<_> = teacher.parameters().iter().enumerate().map(|(at, p)| p + 0.02 * (at as f64).cos()).collect();
+    let data = Dataset::new(x.view(), y.view()).unwrap();
+    let training = Training { optimizer: Optimizer::LEVENBERG_MARQUARDT, epochs: 40, ..Training::default() };
+    let student = Network::from_parameters(architecture, &near).unwrap().fit(&data, training).unwrap();
+    assert!(student.loss(&data).unwrap() < 1e-13);
+}
