@@ -97,8 +97,8 @@ def drawn(tables: Path, seed: int, count: int) -> list[Job]:
         activation = rng.choice(["relu", "relu", "relu", "tanh", "logistic", "identity"])
         solver, momentum = [("adam", 0.0), ("adam", 0.0), ("sgd", 0.0), ("sgd", 0.9)][rng.integers(4)]
         whole = job("", (x[rows], y[rows]), hidden, batch, 1, str(activation), solver, 1e-3, momentum)
-        # About a twentieth of a second for the fastest entrant.
-        steps = max(10, round(0.05 / (2e-6 + whole.operations * (1 + 10 / batch) / 2e11)))
+        # Up to a twentieth of a second for the fastest entrant.
+        steps = min(3000, max(10, round(0.05 / (whole.operations * (1 + 10 / batch) / 2e11))))
         x, y = whole.x[: steps * batch], whole.y[: steps * batch]
         y = np.unique(y, return_inverse=True)[1] if whole.classify else y
         cut = whole._replace(x=x, y=y, epochs=steps * batch // len(x))
