@@ -23,20 +23,21 @@ const SOON: usize = 4096;
 /// So few values that another core has read are overwritten faster by plain stores, which need not be waited for.
 const FEW: usize = 1024;
 
+/// A shard's loss, on a cache line of its own.
+#[derive(Clone)]
 #[repr(align(128))]
-struct Shard<T: Real> {
-    tile: Tile<T>,
-    /// Empty unless the plan has `own_gradients`.
-    gradient: Aligned<T>,
-    loss: f64,
-}
+struct Apart(f64);
 
 pub(crate) struct Backpropagation<T: Real> {
     /// The most rows in a batch.
     pub rows: usize,
     kernels: &'static dyn Kernels<T>,
     plan: Plan,
-    shards: Vec<Shard<T>>,
+    tiles: Vec<Tile<T>>,
+    losses: Vec<Apart>,
+    /// The shards' own gradients, if the plan has those, and where each starts.
+    gradients: Aligned<T>,
+    bounds: Vec<usize>,
     parts: Vec<Part<T>>,
     /// The rows of the last batch.
     batch: usize,
@@ -48,17 +49,16 @@ pub(crate) struct Backpropagation<T: Real> {
 impl<T: Real> Backpropagation<T> {
     /// Room for batches of up to `rows` rows, on at most `threads` threads (0 is all).
     pub fn new(network: &Network<T>, rows: usize, threads: usize) -> Self {
-        let (layout, plan) = (&network.layout, Plan::new(&network.layout, rows, threads));
-        let shard = |_| Shard {
-            tile: Tile::new(network, plan.tile_rows, true),
-            gradient: Aligned::zeros(if plan.own_gradients { layout.len() } else { 0 }),
-            loss: 0.0,
-        };
+        let (layout, plan) = (&network.layout, Plan::new(network.architecture(), &network.layout, rows, threads));
+        let own = if plan.own_gradients { layout.len() } else { 0 };
         let largest = layout.blocks.iter().map(|block| block.span().len()).max().unwrap_or(0);
         Self {
             rows,
             kernels: network.kernels,
-            shards: (0..plan.shards).map(shard).collect(),
+            tiles: (0..=plan.tiles[plan.shards - 1]).map(|_| Tile::new(network, plan.tile_rows, true)).collect(),
+            losses: vec![Apart(0.0); plan.shards],
+            gradients: Aligned::zeros(plan.shards * own),
+            bounds: (0..=plan.shards).map(|shard| shard * own).collect(),
             parts: plan.parts.iter().map(|inputs| Part::new(network, inputs.clone(), rows)).collect(),
             batch: 0,
             scratch: (0..plan.threads).map(|_| Aligned::zeros(largest)).collect(),
@@ -83,8 +83,8 @@ impl<T: Real> Backpropagation<T> {
             part.forward(network, &data.x, rows, threads > 1);
         });
         let used = self.plan.shards_for(rows.len());
-        let (shards, parts) = (&mut self.shards[..used], &self.parts[..]);
-        self.team.for_each(shards, move |index, Shard { tile, gradient, loss }| {
+        let (losses, bounds, parts) = (&mut self.losses[..used], &self.bounds[..=used], &self.parts[..]);
+        let work = move |tile: &mut Tile<T>, index: usize, Apart(loss): &mut Apart, gradient: &mut [T]| {
             let _flush = FlushSubnormals::start();
             if threads > 1 && index > 0 {
                 prefetch(&network.values[..network.values.len().min(SOON)]);
@@ -111,11 +111,12 @@ impl<T: Real> Backpropagation<T> {
                     }
                 }
             }
-        });
-        if threads > 1 && own_gradients && !spread {
-            shards[1..].iter().for_each(|shard| prefetch(&shard.gradient));
+        };
+        self.team.for_each_piece(&mut self.tiles, losses, &self.plan.tiles[..used], &mut self.gradients, bounds, work);
+        if threads > 1 && !spread {
+            prefetch(&self.gradients[bounds[1]..bounds[used]]);
         }
-        shards.iter().map(|shard| shard.loss).sum()
+        losses.iter().map(|loss| loss.0).sum()
     }
 
     /// Phase 2. Calls `apply(block, its state, its parameters, its gradient, how to write the parameters)`, with one of
@@ -128,17 +129,18 @@ impl<T: Real> Backpropagation<T> {
         apply: impl Fn(&Place, &mut S, &mut [T], &mut [T], Destination) + Sync,
     ) {
         let (kernels, plan, parts, batch) = (self.kernels, &self.plan, &self.parts, self.batch);
-        let shards = &self.shards[..plan.shards_for(batch)];
+        let (shards, tiles, gradients) = (plan.shards_for(batch), &self.tiles[..], &*self.gradients);
         let work = move |scratch: &mut Aligned<T>, index: usize, state: &mut S, parameters: &mut [T]| {
             let (block, gradient) = (&layout.blocks[index], &mut scratch[..parameters.len()]);
             let (_flush, part) = (FlushSubnormals::start(), plan.part_of(block));
-            for (number, Shard { tile, gradient: own, .. }) in shards.iter().enumerate() {
+            for number in 0..shards {
+                let (tile, own) = (&tiles[plan.tiles[number]], || &gradients[number * layout.len()..][block.span()]);
                 match (plan.own_gradients, part) {
-                    (true, _) if number == 0 => gradient.copy_from_slice(&own[block.span()]),
-                    (true, _) => kernels.add_scaled(gradient, 1.0, &own[block.span()]),
+                    (true, _) if number == 0 => gradient.copy_from_slice(own()),
+                    (true, _) => kernels.add_scaled(gradient, 1.0, own()),
                     (false, None) => tile.add_gradient(block, parameters, gradient, number == 0),
                     (false, Some(part)) => {
-                        let x = parts[part].x(shard_rows(number, shards.len(), batch), block.ranges().0);
+                        let x = parts[part].x(shard_rows(number, shards, batch), block.ranges().0);
                         tile.add_weight_gradient(0, block, x, gradient, number == 0);
                     }
                 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::network::layout::{BLOCK_ROWS, Layout, Place, Role};
-use crate::threads;
+use crate::{Architecture, threads};
 
 /// The most rows in a tile.
 const TILE_ROWS: usize = 256;
@@ -26,6 +26,8 @@ pub struct Plan {
     /// Whether each shard sums a gradient of its own. If not, a shard is one tile, and phase 2 sums over all of them.
     pub own_gradients: bool,
     pub shards: usize,
+    /// The tile that each shard uses. Shards with their own gradients leave nothing in it, and so have one per thread.
+    pub tiles: Vec<usize>,
     pub tile_rows: usize,
     pub threads: usize,
     /// Whether phase 2 is worth spreading over the threads.
@@ -38,7 +40,7 @@ pub struct Plan {
 
 impl Plan {
     /// For batches of `rows` rows, on at most `threads` threads (0 is all).
-    pub fn new(layout: &Layout, rows: usize, threads: usize) -> Self {
+    pub fn new(architecture: &Architecture, layout: &Layout, rows: usize, threads: usize) -> Self {
         let (parameters, activations) = (layout.parameters, rows.saturating_mul(layout.hidden_units()));
         let work = rows.saturating_mul(layout.work());
         let own_gradients = activations >= 2 * parameters || rows > 4 * TILE_ROWS;
@@ -55,12 +57,13 @@ impl Plan {
         };
         let tile_rows = (rows.div_ceil(GROUP).div_ceil(shards) * GROUP).clamp(2 * GROUP, TILE_ROWS).min(rows);
         let inputs = layout.widths[0];
-        let is_plain = layout.embedding().is_empty() && layout.widths.len() > 2;
+        let is_plain = architecture.embedding.is_none() && !architecture.hidden.is_empty();
         let has_parts = is_plain && !own_gradients && shards > 1 && inputs >= 2 * rows.max(BLOCK_ROWS * shards);
         let start = |part: usize| (inputs.div_ceil(BLOCK_ROWS) * part / shards * BLOCK_ROWS).min(inputs);
         let parts: Vec<_> = (0..shards).filter(|_| has_parts).map(|part| start(part)..start(part + 1)).collect();
         let owners = share_out(layout, &parts, if spread_blocks { threads } else { 1 });
-        Self { own_gradients, shards, tile_rows, threads, spread_blocks, parts, owners }
+        let tiles = (0..shards).map(|shard| if own_gradients { shard * threads / shards } else { shard }).collect();
+        Self { own_gradients, shards, tiles, tile_rows, threads, spread_blocks, parts, owners }
     }
 
     /// The part that a block of parameters is in.

@@ -18,6 +18,7 @@ use crate::network::{Dataset, Network, Role, inputs::Inputs, layout::Place};
 /// A network with no layer wider than this fills its vectors better with rows than with units.
 const NARROW: usize = 12;
 
+#[repr(align(128))]
 pub(crate) struct Tile<T: Real> {
     kernels: &'static dyn Kernels<T>,
     order: Order,

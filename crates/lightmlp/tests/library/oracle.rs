@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use lightmlp::{
-    Activation, Architecture, Decay, Loss, Network, Optimizer, Real, Trainer, Training,
+    Activation, Architecture, Decay, Embedding, Loss, Network, Optimizer, Real, Trainer, Training,
     network::{Level, Role},
 };
 use ndarray::{Array1, ArrayView1, Axis};
@@ -203,4 +203,10 @@ fn batches_of_many_tiles_and_shards() {
     for (widths, rows) in shapes {
         compare_levels::<f64>(Architecture::new(&widths, Activation::Relu, Loss::SoftmaxCrossEntropy), rows, 0);
     }
+}
+
+#[test]
+fn many_one_hot_columns_are_not_taken_for_a_wide_input() {
+    let plain = Architecture::new(&[0, 130, 3], Activation::Relu, Loss::SoftmaxCrossEntropy);
+    compare_levels::<f64>(plain.embedded(Embedding::one_hot(5, 1, vec![200; 4])), 99, 0);
 }
