@@ -14,7 +14,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Change = fn(&mut Vec<Plan>);
 
 const EQUAL_WEIGHTS: &str = "fitted weights";
-const PARTS: [(&str, Change); 10] = [
+const PARTS: [(&str, Change); 9] = [
     ("nothing", |_| {}),
     (EQUAL_WEIGHTS, |_| {}),
     ("whitening", |plans| plans.iter_mut().for_each(|plan| plan.whitened = false)),
@@ -24,7 +24,6 @@ const PARTS: [(&str, Change); 10] = [
     ("the smooth variant", |plans| leave_out(plans, 0)),
     ("the jagged variant", |plans| leave_out(plans, 1)),
     ("the wide variant", |plans| leave_out(plans, 2)),
-    ("the cautious variant", |plans| leave_out(plans, 3)),
 ];
 
 fn embeddings(plans: &mut [Plan]) -> impl Iterator<Item = &mut Embedding> {

@@ -78,7 +78,8 @@ def many_rows() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", type=Path, nargs="+", help="folders that tables.py wrote")
+    parser.add_argument("tables", type=Path, nargs="*", help="folders that tables.py wrote")
     warnings.simplefilter("ignore")
-    few_rows(parser.parse_args().tables)
+    if folders := parser.parse_args().tables:
+        few_rows(folders)
     many_rows()

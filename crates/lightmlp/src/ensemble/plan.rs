@@ -13,7 +13,7 @@ use crate::{Architecture, Loss, Start};
 /// However few the rows or large the batches, the automatic recipe takes this many steps.
 const LEAST_STEPS: usize = 200;
 /// On a large table an epoch is thousands of steps, and its validation loss is steady enough to stop on.
-const WHEN_EPOCHS_NO_LONGER_PAY: EarlyStopping = EarlyStopping { patience: 2, min_delta: 1e-5 };
+const WHEN_EPOCHS_NO_LONGER_PAY: EarlyStopping = EarlyStopping { patience: 2, min_delta: 3e-5 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {

@@ -59,7 +59,7 @@ const JAGGED: Shape =
     Shape { hidden: &[64, 64, 64], frequency: 1.5, dropout: 0.05, decay: 0.05, length: 0.8, ..SMOOTH };
 /// Many columns that each say a little.
 const WIDE: Shape = Shape { hidden: &[256], activation: Relu, frequency: 0.0, dropout: 0.2, ..SMOOTH };
-/// A weak signal in much noise.
+/// A weak signal in much noise, or in few rows.
 const CAUTIOUS: Shape =
     Shape { frequency: 0.05, whitened: false, decay: 0.3, fade: false, rate: 0.35, length: 0.4, ..SMOOTH };
 /// Larger, for tables with much to learn.
@@ -67,11 +67,12 @@ const LARGE: Shape =
     Shape { hidden: &[128, 128, 128], activation: Relu, frequency: 1.0, dropout: 0.05, length: 1.0, ..SMOOTH };
 
 impl Effort {
-    fn shapes(self) -> Vec<Shape> {
+    fn shapes(self, rows: usize) -> Vec<Shape> {
         let longer = |shape: Shape| Shape { length: 2.0 * shape.length, ..shape };
         match self {
             Self::Quick => vec![SMOOTH],
-            Self::Normal => vec![SMOOTH, JAGGED, WIDE, CAUTIOUS],
+            Self::Normal if rows < FEW_ROWS => vec![SMOOTH, JAGGED, WIDE, CAUTIOUS],
+            Self::Normal => vec![SMOOTH, JAGGED, WIDE],
             Self::Best => [SMOOTH, JAGGED, WIDE, CAUTIOUS].map(longer).into_iter().chain([LARGE]).collect(),
         }
     }
@@ -88,7 +89,7 @@ impl Options {
         }
         let linear = [0.3, 10.0].map(|penalty| Variant::Linear { penalty });
         let linear = linear.into_iter().filter(|_| self.is_untouched() && rows < FEW_ROWS);
-        self.effort.shapes().into_iter().map(Variant::Network).chain(linear).collect()
+        self.effort.shapes(rows).into_iter().map(Variant::Network).chain(linear).collect()
     }
 
     /// Each member of a variant holds out one of this many folds. With more, each learns from more of the rows.
@@ -129,14 +130,21 @@ fn network(Problem { x, layout, goal, .. }: &Problem, shape: Shape, rows: usize)
         ..Embedding::one_hot(layout.numbers, layout.flags, layout.levels.clone())
     };
     let rate = if matches!(goal, Goal::Classes(_)) { 0.12 } else { 0.24 };
-    // With no early stopping to save it, a network must not learn a few rows by heart.
-    let restraint = if x.nrows() < FEW_ROWS { 0.3 } else { 1.0 };
+    let shape = match x.nrows() {
+        // With no early stopping to save it, a network must not learn a few rows by heart.
+        ..FEW_ROWS => Shape { rate: shape.rate.min(0.3), ..shape },
+        // Many rows need little decay. There are few members, and each stops by itself once epochs no longer pay.
+        MANY_ROWS.. => {
+            Shape { rate: shape.rate.min(0.3), decay: 0.1 * shape.decay, length: 3.0 * shape.length, ..shape }
+        }
+        _ => shape,
+    };
     // Every step updates the vectors of all levels. With very many, only larger batches keep that cost per row flat.
     let batch = (1 << ((rows as f64).log2() / 2.0).round() as u32).clamp(32, 512);
     let batch = (layout.levels.iter().sum::<usize>() / LEVELS_PER_BATCH_ROW).max(batch);
     let training = Training {
         optimizer: Optimizer::Adam { beta1: 0.9, beta2: 0.95, epsilon: 1e-8 },
-        learning_rate: rate * shape.rate.min(restraint),
+        learning_rate: rate * shape.rate,
         schedule: Schedule::Cosine { warm_up: 0.05 },
         rate_factors: RateFactors { by_fan_in: true, biases: 0.1, waves: 0.1, vectors: 1.0, scales: 12.0 },
         epochs: (300.0 * shape.length / (rows as f64).powf(0.25)).ceil() as usize,

@@ -195,9 +195,9 @@ impl<T: Real> Trainer<T> {
         let flush = FlushSubnormals::start();
         for rows in order.chunks(batch).take(per_epoch).skip(self.progress.step_in_epoch).take(steps) {
             let number = self.progress.step as f64;
-            let rate =
-                self.training.learning_rate * self.training.schedule.factor(number, total) * self.warmth(per_epoch);
-            let fade = if self.training.fade { schedule::fade(number, total) } else { 1.0 };
+            let warmth = self.warmth(per_epoch);
+            let rate = self.training.learning_rate * self.training.schedule.factor(number, total) * warmth;
+            let fade = if self.training.fade { schedule::fade(number, total) * warmth } else { 1.0 };
             let objective;
             (objective, converged) = self.step(data, rows, batch, rate, fade);
             if !objective.is_finite() {
@@ -248,7 +248,7 @@ impl<T: Real> Trainer<T> {
         }
     }
 
-    /// A factor on the rate: 1, until it falls to 0 over the cool-down.
+    /// A factor on the rate, and on what fades: 1, until it falls to 0 over the cool-down.
     fn warmth(&self, steps_per_epoch: usize) -> f64 {
         let Progress { epoch, step_in_epoch, cooling_since: Some(since), .. } = self.progress else { return 1.0 };
         let epochs = epoch.saturating_sub(since) as f64 + step_in_epoch as f64 / steps_per_epoch as f64;
