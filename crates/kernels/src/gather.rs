@@ -23,17 +23,14 @@ pub fn gather<S: Simd, V: Vector<S>>(
             rows.is_empty() || last.saturating_mul(stride).saturating_add(width) <= source.len(),
             "a row lies beyond the data"
         );
-        let is_run =
-            rows.iter().zip(rows.first().copied().unwrap_or(0)..).fold(true, |is_run, (&a, b)| is_run & (a == b));
+        let is_run = |first: u32| rows.iter().zip(first..).fold(true, |is_run, (&a, b)| is_run & (a == b));
+        if stride == 1 && width == 1 && rows.first().copied().is_some_and(is_run) {
+            return out.row_mut(0)[..height].copy_from_slice(&source[last + 1 - height..=last]);
+        }
         for column in 0..width {
-            let to = &mut out.row_mut(column)[..height];
-            if is_run && stride == 1 && width == 1 {
-                to.copy_from_slice(&source[last + 1 - height..=last]);
-            } else {
-                // SAFETY: the last row was checked above. Volatile reads keep out the slow gather instruction.
-                let cell = |row: u32| unsafe { source.as_ptr().add(row as usize * stride + column).read_volatile() };
-                to.iter_mut().zip(rows).for_each(|(to, &row)| *to = cell(row));
-            }
+            // SAFETY: the last row was checked above. Volatile reads keep out the slow gather instruction.
+            let cell = |row: u32| unsafe { source.as_ptr().add(row as usize * stride + column).read_volatile() };
+            out.row_mut(column)[..height].iter_mut().zip(rows).for_each(|(to, &row)| *to = cell(row));
         }
         return;
     }

@@ -70,16 +70,11 @@ impl Ensemble {
         self.members[0].plan.architecture.loss
     }
 
-    /// Rows × classes of probabilities, or rows × targets, on this thread: the [link](Self::link) of the sum of each
+    /// Rows × classes of probabilities, or rows × targets, on this thread: the [loss](Self::loss)'s link of the sum of each
     /// network's logits times its member's weight.
     pub fn predict(&self, x: ArrayView2<f32>) -> Result<Array2<f64>> {
         let weights = self.members.iter().map(|member| member.weight);
-        self.link(logits::weighted_sum(self.goal, weights.zip(&self.networks), x)?.view())
-    }
-
-    /// The predictions for these logits, rows × units.
-    pub fn link(&self, logits: ArrayView2<f64>) -> Result<Array2<f64>> {
-        logits::link(self.goal, self.loss(), logits)
+        logits::link(self.goal, self.loss(), logits::weighted_sum(self.goal, weights.zip(&self.networks), x)?.view())
     }
 
     pub fn tensors(&self) -> Tensors<'_> {

@@ -134,8 +134,8 @@ impl Fit {
                 solve(&data, |rows| Predictor::linear(problem, rows, basis, ridge, seed))?
             }
         };
-        let intervals = data.intervals(&held_out);
         let predicted = in_target_units(&data.target, held_out.outputs.clone());
+        let intervals = data.intervals(&held_out.rows, predicted.view());
         let truth = data.truth.select(Axis(0), &held_out.rows);
         let summary = Summary {
             profile: Profile::new(&data.sample, &data.encoder, &data.target),

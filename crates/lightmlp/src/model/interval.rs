@@ -7,9 +7,8 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::data::Data;
-use super::scoring::in_target_units;
 use super::{Model, ModelError, Result, ScoredOn};
-use crate::ensemble::{Goal, HeldOut};
+use crate::ensemble::Goal;
 
 /// With fewer rows in a band, its tails would be too uncertain.
 const LEAST_BAND_ROWS: usize = 300;
@@ -90,12 +89,11 @@ fn thinned(band: &mut [(f64, f64)]) -> Vec<(f32, f64)> {
 }
 
 impl Data {
-    /// The residuals of each target; none for classes, or where no rows were held out.
-    pub fn intervals(&self, HeldOut { rows, outputs }: &HeldOut) -> Vec<Residuals> {
+    /// Each target's residuals, from predictions in its own unit; none for classes, or where no rows were held out.
+    pub fn intervals(&self, rows: &[usize], predicted: ArrayView2<f64>) -> Vec<Residuals> {
         if matches!(self.problem.goal, Goal::Classes(_)) || self.scored_on == ScoredOn::Training {
             return Vec::new();
         }
-        let predicted = in_target_units(&self.target, outputs.clone());
         let counts = |(row, _): &(&usize, _)| self.weights.as_ref().is_none_or(|weights| weights[**row] > 0.0);
         let of_target = |target: usize| {
             let rows = rows.iter().zip(predicted.column(target)).filter(counts);
