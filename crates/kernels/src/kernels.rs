@@ -54,7 +54,7 @@ kernels! {
     fn link(loss: Loss, logits: ViewMut<T>) = loss::link::<S, Native<S, T>>(simd, loss, logits);
 
     /// Takes one optimiser step, and returns the sum of the parameters' squares before it.
-    fn update(step: &Update, parameters: &mut [T], gradient: &mut [T], moments: &mut [T]) -> f64
+    fn update(step: &Update, parameters: &mut [T], gradient: &[T], moments: &mut [T]) -> f64
         = update::update::<S, Native<S, T>>(simd, step, parameters, gradient, moments);
 
     /// Writes each number and its periodic embedding. It zeroes up to a line of the columns after them.
@@ -77,6 +77,9 @@ kernels! {
     /// Adds each column of the entrywise product of `a` and `b` to a padded row of sums.
     fn add_products(a: View<T>, b: View<T>, sums: &mut [T])
         = sums::add_columns::<S, Native<S, T>>(simd, a, Some(b), sums);
+
+    /// `out = a`, or `out += a` if `is_added`.
+    fn put(a: View<T>, out: ViewMut<T>, is_added: bool) = sums::put::<S, Native<S, T>>(simd, a, out, is_added);
 
     /// The sum of the first `count` values of a padded row.
     fn total(values: &[T], count: usize) -> T = sums::total::<S, Native<S, T>>(simd, values, count);

@@ -8,14 +8,15 @@
 #![allow(clippy::needless_range_loop)]
 
 mod activation;
+mod aligned;
 mod dropout;
 mod gather;
 mod kernels;
 mod level;
+mod lockstep;
 mod loss;
 pub mod math;
 mod matrix;
-mod overwrite;
 mod pages;
 mod prefetch;
 mod product;
@@ -28,17 +29,18 @@ mod vector;
 mod waves;
 
 pub use activation::{Activation, GELU_CUBIC, GELU_LINEAR, LEAK};
+pub use aligned::{Aligned, pooled};
 pub use dropout::Dropout;
 pub use kernels::Kernels;
 pub use level::{Level, UnknownLevel};
+pub use lockstep::{Link, Lockstep};
 pub use loss::Loss;
-pub use matrix::{Aligned, Factor, FactorMut, Matrix, Oriented, View, ViewMut, padded};
-pub use overwrite::{publish, reclaim};
+pub use matrix::{Factor, FactorMut, Matrix, Oriented, View, ViewMut, padded};
 pub use pages::prefer_huge_pages;
 pub use prefetch::prefetch;
 pub use product::{Begin, Finish, Order};
 pub use real::Real;
 pub use subnormals::FlushSubnormals;
 pub use team::Team;
-pub use update::{Destination, Rule, Update};
+pub use update::{Rule, Update};
 pub use waves::MOST_WAVES;

@@ -2,9 +2,9 @@
 //!
 //! The padding after a row's last column is zero, and every kernel leaves it so.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, Range};
 
-use crate::Real;
+use crate::{Aligned, Real};
 
 /// `columns` rounded up to whole cache lines.
 #[inline(always)]
@@ -12,54 +12,7 @@ pub fn padded<T: Real>(columns: usize) -> usize {
     columns.next_multiple_of(T::LINE)
 }
 
-/// A buffer that starts on a cache line.
-#[derive(Debug, Default)]
-pub struct Aligned<T> {
-    storage: Vec<T>,
-    used: Range<usize>,
-}
-
-impl<T: Real> Aligned<T> {
-    pub fn zeros(len: usize) -> Self {
-        if len == 0 {
-            return Self::default();
-        }
-        // The spare line at the end keeps other threads' buffers off this one's last line.
-        let storage = vec![T::zero(); len + 2 * T::LINE];
-        let first = storage.as_ptr().addr().wrapping_neg() % 64 / size_of::<T>();
-        Self { storage, used: first..first + len }
-    }
-
-    pub fn from_slice(values: &[T]) -> Self {
-        let mut copy = Self::zeros(values.len());
-        copy.copy_from_slice(values);
-        copy
-    }
-}
-
-impl<T: Real> Clone for Aligned<T> {
-    fn clone(&self) -> Self {
-        Self::from_slice(self)
-    }
-}
-
-impl<T> Deref for Aligned<T> {
-    type Target = [T];
-
-    #[inline(always)]
-    fn deref(&self) -> &[T] {
-        &self.storage[self.used.clone()]
-    }
-}
-
-impl<T> DerefMut for Aligned<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.storage[self.used.clone()]
-    }
-}
-
-/// A matrix in a slice. The kernels' safety rests on its constructor: every padded row lies within the slice.
+/// A matrix in a slice. The kernels' safety rests on its makers: every padded row lies within the slice.
 #[derive(Clone, Copy, Debug)]
 pub struct Strided<Values> {
     pub(crate) values: Values,
@@ -98,6 +51,12 @@ impl<'a, T: Real> View<'a, T> {
         Self { values, rows, columns, stride }
     }
 
+    /// Some rows, and some columns from the start of a cache line.
+    #[inline(always)]
+    pub fn part(self, [rows, columns]: [Range<usize>; 2]) -> Self {
+        self.rows(rows).columns(columns)
+    }
+
     #[inline(always)]
     pub fn rows(self, range: Range<usize>) -> Self {
         Self::new(&self.values[range.start * self.stride..], range.len(), self.columns, self.stride)
@@ -115,6 +74,17 @@ impl<'a, T: Real> ViewMut<'a, T> {
     pub fn new(values: &'a mut [T], rows: usize, columns: usize, stride: usize) -> Self {
         assert_fits(values, rows, columns, stride);
         Self { values, rows, columns, stride }
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> View<'_, T> {
+        View { values: self.values, rows: self.rows, columns: self.columns, stride: self.stride }
+    }
+
+    /// As [`View::part`].
+    #[inline(always)]
+    pub fn part(self, [rows, columns]: [Range<usize>; 2]) -> Self {
+        Self::new(&mut self.values[rows.start * self.stride + columns.start..], rows.len(), columns.len(), self.stride)
     }
 
     /// One row, with its padding.
@@ -186,6 +156,7 @@ pub struct Matrix<T> {
     columns: usize,
     stride: usize,
     transposed: bool,
+    most_rows: usize,
 }
 
 impl<T: Real> Matrix<T> {
@@ -195,16 +166,22 @@ impl<T: Real> Matrix<T> {
 
     /// If `transposed`, it is stored column by column, so that a few columns waste no lanes.
     pub fn stored(rows: usize, columns: usize, transposed: bool) -> Self {
-        let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
+        let (most_rows, (rows, columns)) = (rows, if transposed { (columns, rows) } else { (rows, columns) });
         // With an odd number of lines per row, a walk down a column spreads over all sets of the cache.
         let lines = columns.div_ceil(T::LINE);
         let stride = T::LINE * if lines > 4 { lines | 1 } else { lines };
-        Self { values: Aligned::zeros(rows * stride), rows, columns, stride, transposed }
+        Self { values: Aligned::zeros(rows.strict_mul(stride)), rows, columns, stride, transposed, most_rows }
+    }
+
+    /// Another of the same size, stored alike.
+    pub fn like(&self) -> Self {
+        Self { values: Aligned::zeros(self.values.len()), ..*self }
     }
 
     /// Rows given up keep their values, so if it is transposed they do not count as zero padding.
     #[inline(always)]
     pub fn set_rows(&mut self, rows: usize) {
+        assert!(rows <= self.most_rows, "the matrix has no room for so many rows");
         *(if self.transposed { &mut self.columns } else { &mut self.rows }) = rows;
     }
 
@@ -224,20 +201,19 @@ impl<T: Real> Matrix<T> {
         if self.transposed { &mut self.row_mut(column)[row] } else { &mut self.row_mut(row)[column] }
     }
 
-    /// Zeroes the rows in use; see [`reclaim`](crate::reclaim).
-    pub fn reclaim(&mut self) {
-        let used = self.values.len().min(self.rows * self.stride);
-        crate::reclaim(&mut self.values[..used]);
+    /// Zeroes the rows in use.
+    pub fn clear(&mut self) {
+        self.values[..self.rows * self.stride].fill(T::zero());
     }
 
     #[inline(always)]
     pub fn view(&self) -> View<'_, T> {
-        View::new(&self.values, self.rows, self.columns, self.stride)
+        View { values: &self.values, rows: self.rows, columns: self.columns, stride: self.stride }
     }
 
     #[inline(always)]
     pub fn view_mut(&mut self) -> ViewMut<'_, T> {
-        ViewMut::new(&mut self.values, self.rows, self.columns, self.stride)
+        ViewMut { values: &mut self.values, rows: self.rows, columns: self.columns, stride: self.stride }
     }
 
     /// One row, without its padding.

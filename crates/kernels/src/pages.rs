@@ -10,7 +10,7 @@ pub fn prefer_huge_pages<T>(buffer: &Vec<T>) {
 }
 
 #[cfg(target_os = "linux")]
-fn advise(start: *const u8, bytes: usize) {
+pub(crate) fn advise(start: *const u8, bytes: usize) {
     // SAFETY: this advice changes neither the contents of memory nor who may use it.
     unsafe {
         let before = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
@@ -19,4 +19,4 @@ fn advise(start: *const u8, bytes: usize) {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn advise(_: *const u8, _: usize) {}
+pub(crate) fn advise(_: *const u8, _: usize) {}

@@ -95,6 +95,17 @@ pub fn scale_columns<S: Simd, V: Vector<S>>(
 }
 
 #[inline(always)]
+pub fn put<S: Simd, V: Vector<S>>(simd: S, a: View<V::Element>, mut out: ViewMut<V::Element>, is_added: bool) {
+    assert_eq!(a.shape(), out.shape());
+    for row in 0..a.rows {
+        for (value, to) in a.row(row).chunks_exact(V::LEN).zip(out.row_mut(row).chunks_exact_mut(V::LEN)) {
+            let value = V::from_slice(simd, value);
+            if is_added { value + V::from_slice(simd, to) } else { value }.store_slice(to);
+        }
+    }
+}
+
+#[inline(always)]
 pub fn dot<S: Simd, V: Vector<S>>(simd: S, a: &[V::Element], b: &[V::Element]) -> f64 {
     assert!(a.len() == b.len() && a.len().is_multiple_of(V::Element::LINE));
     let mut total = 0.0;

@@ -39,7 +39,7 @@ struct Shared {
 /// Keeps what different threads write on different cache lines.
 #[derive(Default)]
 #[repr(align(128))]
-struct Apart<T>(T);
+pub(crate) struct Apart<T>(pub T);
 
 #[derive(Default)]
 struct Queue {
@@ -102,27 +102,32 @@ impl Shared {
     }
 }
 
-/// Spins for some microseconds, then offers the core to others for a while, and then rests.
-fn wait_until(ready: impl Fn() -> bool, rest: impl Fn()) {
+fn wait_until(ready: impl Fn() -> bool, rest: fn()) {
     let mut tries = 0u32;
     while !ready() {
-        match tries {
-            0..1000 => hint::spin_loop(),
-            1000..3000 => thread::yield_now(),
-            _ => rest(),
-        }
+        pause(tries, rest);
         tries = tries.saturating_add(1);
     }
 }
 
+/// Spins for the first microseconds of a wait, then offers the core to others for a while, and then rests.
+pub(crate) fn pause(tries: u32, rest: fn()) {
+    match tries {
+        0..1000 => hint::spin_loop(),
+        1000..3000 => thread::yield_now(),
+        _ => rest(),
+    }
+}
+
 /// The start of a slice whose parts go to different threads.
-struct Parts<T>(*mut T);
+pub(crate) struct Parts<T>(pub *mut T);
 
 // SAFETY: each part is handed to one thread only.
 unsafe impl<T: Send> Sync for Parts<T> {}
+unsafe impl<T: Send> Send for Parts<T> {}
 
 impl<T> Parts<T> {
-    fn at(&self, index: usize) -> *mut T {
+    pub fn at(&self, index: usize) -> *mut T {
         self.0.wrapping_add(index)
     }
 }
@@ -145,38 +150,21 @@ impl Team {
 
     /// Calls `work(index, item)` once for each item, and returns when all are done. A panic is passed on.
     pub fn for_each<I: Send>(&mut self, items: &mut [I], work: impl Fn(usize, &mut I) + Sync) {
-        self.for_each_on(items, move |_, index, item| work(index, item));
+        self.for_each_with(&mut vec![(); self.threads()], items, move |(), index, item| work(index, item));
     }
 
-    /// Calls `work(thread, index, item)`, so that each thread can have scratch space of its own.
-    pub fn for_each_on<I: Send>(&mut self, items: &mut [I], work: impl Fn(usize, usize, &mut I) + Sync) {
-        let parts = Parts(items.as_mut_ptr());
-        // SAFETY: each index is claimed once.
-        self.run(items.len(), &move |thread, index| work(thread, index, unsafe { &mut *parts.at(index) }));
-    }
-
-    /// Calls `work(its owner's scratch, i, item, piece)` for each item, with `buffer[bounds[i]..bounds[i + 1]]` as its piece.
-    ///
-    /// All items of one owner go to one thread, the same each time unless that thread is late: moving an item's data to
-    /// another core can cost more than waiting.
-    pub fn for_each_piece<W: Send, I: Send, T: Send>(
+    /// Calls `work(the thread's scratch, index, item)`. Each of the team's threads needs a scratch.
+    pub fn for_each_with<W: Send, I: Send>(
         &mut self,
         scratch: &mut [W],
         items: &mut [I],
-        owners: &[usize],
-        buffer: &mut [T],
-        bounds: &[usize],
-        work: impl Fn(&mut W, usize, &mut I, &mut [T]) + Sync,
+        work: impl Fn(&mut W, usize, &mut I) + Sync,
     ) {
-        assert!(owners.len() == items.len() && bounds.len() == items.len() + 1);
-        assert!(bounds.is_sorted() && bounds[items.len()] <= buffer.len());
-        let (items, pieces) = (Parts(items.as_mut_ptr()), Parts(buffer.as_mut_ptr()));
-        self.for_each(&mut scratch[..owners.iter().max().map_or(0, |last| last + 1)], move |owner, scratch| {
-            for index in (0..owners.len()).filter(|&index| owners[index] == owner) {
-                let (start, len) = (pieces.at(bounds[index]), bounds[index + 1] - bounds[index]);
-                // SAFETY: each owner is claimed once, an index has one owner, and sorted bounds keep pieces apart.
-                unsafe { work(scratch, index, &mut *items.at(index), std::slice::from_raw_parts_mut(start, len)) };
-            }
+        assert!(scratch.len() >= self.threads());
+        let (scratch, parts) = (Parts(scratch.as_mut_ptr()), Parts(items.as_mut_ptr()));
+        // SAFETY: each index is claimed once, and a thread does one item at a time.
+        self.run(items.len(), &move |thread, index| unsafe {
+            work(&mut *scratch.at(thread), index, &mut *parts.at(index))
         });
     }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::{Real, publish, vector::Vector};
+use crate::{Real, vector::Vector};
 
 /// How a gradient `g` becomes a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub enum Rule {
 }
 
 impl Rule {
-    /// Values of state for each parameter.
+    /// Values of state for each parameter. A line of parameters has so many lines of state, side by side.
     pub fn moments(self) -> usize {
         match self {
             Self::Descent => 0,
@@ -33,15 +33,6 @@ pub struct Update {
     pub rate: f64,
     pub penalty: f64,
     pub shrink: f64,
-    pub destination: Destination,
-}
-
-/// How the new parameters are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Destination {
-    InPlace,
-    /// Over the gradient, and from there by [`publish`]: for parameters that other cores read.
-    Published,
 }
 
 #[inline(always)]
@@ -49,7 +40,7 @@ pub fn update<S: Simd, V: Vector<S>>(
     simd: S,
     update: &Update,
     parameters: &mut [V::Element],
-    gradient: &mut [V::Element],
+    gradient: &[V::Element],
     moments: &mut [V::Element],
 ) -> f64 {
     let len = parameters.len();
@@ -58,18 +49,17 @@ pub fn update<S: Simd, V: Vector<S>>(
     let (down, penalty) = (V::all(simd, -update.rate), V::all(simd, update.penalty));
     let keep = V::all(simd, 1.0 - update.shrink);
     let mut squares = V::all(simd, 0.0);
-    let (old, slopes) = (parameters.as_mut_ptr(), gradient.as_mut_ptr());
-    let new = if update.destination == Destination::InPlace { old } else { slopes };
+    let (parameters, gradient) = (parameters.as_mut_ptr(), gradient.as_ptr());
     macro_rules! sweep {
         (|$g:ident, $at:ident| $step:expr) => {
             for vector in 0..len / V::LEN {
                 let $at = vector * V::LEN;
                 // SAFETY: the lengths were checked above.
                 unsafe {
-                    let w = V::read(simd, old.add($at));
-                    let $g = w.mul_add(penalty, V::read(simd, slopes.add($at)));
+                    let w = V::read(simd, parameters.add($at));
+                    let $g = w.mul_add(penalty, V::read(simd, gradient.add($at)));
                     squares = w.mul_add(w, squares);
-                    w.mul_add(keep, $step).write(new.add($at));
+                    w.mul_add(keep, $step).write(parameters.add($at));
                 }
             }
         };
@@ -90,16 +80,15 @@ pub fn update<S: Simd, V: Vector<S>>(
             let (old2, new2) = (V::all(simd, beta2), V::all(simd, 1.0 - beta2));
             let epsilon = V::all(simd, epsilon);
             sweep!(|g, at| {
-                let m = V::read(simd, moments.add(at)).mul_add(old1, new1 * g);
-                let v = V::read(simd, moments.add(len + at)).mul_add(old2, new2 * g * g);
-                m.write(moments.add(at));
-                v.write(moments.add(len + at));
+                let line = V::Element::LINE;
+                let (first, second) = (moments.add(at + at / line * line), moments.add(at + at / line * line + line));
+                let m = V::read(simd, first).mul_add(old1, new1 * g);
+                let v = V::read(simd, second).mul_add(old2, new2 * g * g);
+                m.write(first);
+                v.write(second);
                 down * m / (v.sqrt() + epsilon)
             });
         }
-    }
-    if update.destination == Destination::Published {
-        publish(parameters, gradient);
     }
     squares.reduce_sum().wide()
 }

@@ -12,7 +12,7 @@ macro_rules! vectorised {
     ($simd:expr, $body:expr) => {
         $simd.vectorize(
             #[inline(always)]
-            move || $body,
+            || $body,
         )
     };
 }

@@ -65,6 +65,8 @@ pub enum Finish<'a, T> {
     Times(View<'a, T>),
     /// Scaled where the same entry of this matrix is positive, and zero elsewhere.
     WherePositive(View<'a, T>, T),
+    /// Multiplied by `a + b·y − y²`, for the same entry `y` of this matrix: the slope of tanh or the sigmoid at its output.
+    TimesParabola(View<'a, T>, [T; 2]),
 }
 
 impl<T: Real> Finish<'_, T> {
@@ -72,7 +74,7 @@ impl<T: Real> Finish<'_, T> {
     #[inline(always)]
     fn other(&self, row: usize, column: usize) -> (*const T, usize) {
         match self {
-            Self::Times(other) | Self::WherePositive(other, _) => {
+            Self::Times(other) | Self::WherePositive(other, _) | Self::TimesParabola(other, _) => {
                 (other.values.as_ptr().wrapping_add(row * other.stride + column), other.stride)
             }
             Self::Store | Self::Relu => (std::ptr::null(), 0),
@@ -90,12 +92,16 @@ impl<T: Real> Finish<'_, T> {
             Self::WherePositive(_, scale) => {
                 (sum * *scale).or_zero(unsafe { V::read(sum.token(), other) }.simd_gt(sum.constant(0.0)))
             }
+            Self::TimesParabola(_, [a, b]) => {
+                let y = unsafe { V::read(sum.token(), other) };
+                sum * y.mul_add(V::splat(sum.token(), *b) - y, V::splat(sum.token(), *a))
+            }
         }
     }
 
     #[inline(always)]
     fn assert_shape(&self, shape: (usize, usize)) {
-        if let Self::Times(other) | Self::WherePositive(other, _) = self {
+        if let Self::Times(other) | Self::WherePositive(other, _) | Self::TimesParabola(other, _) = self {
             assert_eq!(other.shape(), shape);
         }
     }
@@ -114,7 +120,7 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
     // `Cᵀ = Bᵀ·Aᵀ`
     let (a, b, flipped, c) = if c.transposed { (b.t(), a.t(), true, c.view) } else { (a, b, false, c.view) };
     let ((rows, depth), columns) = (a.shape(), c.columns);
-    assert!(depth > 0 && b.shape() == (depth, columns) && c.rows == rows, "the factors' shapes do not match");
+    assert!(b.shape() == (depth, columns) && c.rows == rows, "the factors' shapes do not match");
     finish.assert_shape(c.shape());
     let (out, out_stride) = (c.values.as_mut_ptr(), c.stride);
     let start = match begin {
@@ -134,11 +140,11 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
     let packed = packed.as_mut_ptr().cast::<V::Element>();
 
     for first_row in (0..rows).step_by(HEIGHT) {
-        for first_step in (0..depth).step_by(DEPTH) {
+        for first_step in (0..depth.max(1)).step_by(DEPTH) {
             let (height, steps) = (HEIGHT.min(rows - first_row), DEPTH.min(depth - first_step));
             // SAFETY: the shapes were checked above, and the block lies within them.
             unsafe {
-                let corner = a.view.values.as_ptr().add(first_row * a_row + first_step * a_step);
+                let corner = a.view.values.as_ptr().wrapping_add(first_row * a_row + first_step * a_step);
                 let skipping = sparse::could_pay(vectors, steps)
                     && !masks::looks_dense::<S, V>(simd, corner, &a, height, steps)
                     && {
@@ -151,7 +157,7 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
                         transpose::pack::<S, V>(simd, b.view, first_column, width, first_step, steps, packed);
                         (packed.cast_const(), width * V::LEN)
                     } else {
-                        (b.view.values.as_ptr().add(first_step * b.view.stride + first_column), b.view.stride)
+                        (b.view.values.as_ptr().wrapping_add(first_step * b.view.stride + first_column), b.view.stride)
                     };
                     let block = Block {
                         a: corner,

@@ -96,7 +96,7 @@ unsafe fn dense_tile<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
 ) {
     unsafe {
         let mut sums = begin::<S, V, M, N>(simd, block, row, column);
-        let (mut a, mut b) = (block.a.add(row * block.a_row), block.b.add(column));
+        let (mut a, mut b) = (block.a.wrapping_add(row * block.a_row), block.b.wrapping_add(column));
         for _ in 0..block.steps {
             let mut weights = [V::all(simd, 0.0); N];
             for v in 0..N {
@@ -168,5 +168,6 @@ pub unsafe fn finish<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
         Finish::Relu => store!(Finish::<V::Element>::Relu),
         Finish::Times(slopes) => store!(Finish::Times(slopes)),
         Finish::WherePositive(units, scale) => store!(Finish::WherePositive(units, scale)),
+        Finish::TimesParabola(units, terms) => store!(Finish::TimesParabola(units, terms)),
     }
 }

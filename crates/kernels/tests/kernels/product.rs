@@ -1,6 +1,6 @@
 //! The product against three loops. The entries are small whole numbers, so the results must be equal.
 
-use lightmlp_kernels::{Aligned, Begin, Factor, Finish, Level, Order, Real, View, ViewMut, padded};
+use lightmlp_kernels::{Aligned, Begin, Factor, Finish, Level, Order, Real, View, ViewMut, padded, pooled};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
 /// A matrix in a buffer of just its size, so that valgrind sees any step beyond it.
@@ -51,12 +51,19 @@ fn compare<T: Real>(
     let (left, right, old, other) = (entry(1, zeros), entry(2, 0), entry(3, 0), entry(4, 0));
     let expected = Exact::<T>::stored(rows, columns, transposed[2], |i, j| {
         let sum = [0.0, other(0, j), old(i, j)][begin] + (0..depth).map(|k| left(i, k) * right(k, j)).sum::<f64>();
-        [sum, sum.max(0.0), sum * other(i, j), 2.0 * sum * f64::from(other(i, j) > 0.0)][finish]
+        let y = other(i, j);
+        [sum, sum.max(0.0), sum * y, 2.0 * sum * f64::from(y > 0.0), sum * (2.0 + 3.0 * y - y * y)][finish]
     });
     let (a, b) = (Exact::stored(rows, depth, transposed[0], left), Exact::stored(depth, columns, transposed[1], right));
     let (biases, other) = (Exact::<T>::new(1, columns, other), Exact::stored(rows, columns, transposed[2], other));
     let (begin, view) = ([Begin::Zero, Begin::Row(&biases.values), Begin::Output][begin], other.view());
-    let finish = [Finish::Store, Finish::Relu, Finish::Times(view), Finish::WherePositive(view, T::of(2.0))][finish];
+    let finish = [
+        Finish::Store,
+        Finish::Relu,
+        Finish::Times(view),
+        Finish::WherePositive(view, T::of(2.0)),
+        Finish::TimesParabola(view, [2.0, 3.0].map(T::of)),
+    ][finish];
     for (level, order) in Level::available().into_iter().flat_map(|level| [(level, Order::Fixed), (level, Order::Free)])
     {
         let mut c = Exact::stored(rows, columns, transposed[2], old);
@@ -98,11 +105,11 @@ proptest! {
 
     #[test]
     fn matches_three_loops(
-        shape in prop::array::uniform3(prop_oneof![1..20usize, select(&[1, 7, 17, 64, 65, 100, 129, 170, 257])]),
+        shape in prop::array::uniform3(prop_oneof![1..20usize, select(&[0, 1, 7, 17, 64, 65, 100, 129, 170, 257])]),
         transposed: [bool; 3],
         zeros in select(&[0, 5, 9, 10]),
         begin in 0..3usize,
-        finish in 0..4usize,
+        finish in 0..5usize,
     ) {
         compare::<f32>(shape, transposed, zeros, [begin, finish]);
         compare::<f64>(shape, transposed, zeros, [begin, finish]);
@@ -118,4 +125,14 @@ fn a_view_must_fit_its_buffer() {
 #[test]
 fn buffers_start_on_a_cache_line() {
     assert!((1..40).all(|len| Aligned::<f32>::zeros(len).clone().as_ptr().addr().is_multiple_of(64)));
+}
+
+#[test]
+fn pooled_buffers_are_zero_and_apart_and_outlive_each_other() {
+    let mut buffers = pooled(|| [7, 200_000, 3, 900_000, 1_500_000, 40].map(Aligned::<f32>::zeros));
+    for (buffer, mark) in buffers.iter_mut().zip(1u8..) {
+        assert!(buffer.as_ptr().addr().is_multiple_of(64) && buffer.iter().all(|&value| value == 0.0));
+        buffer.fill(mark.into());
+    }
+    assert!(buffers.into_iter().zip(1u8..).all(|(buffer, mark)| buffer.iter().all(|&value| value == f32::from(mark))));
 }

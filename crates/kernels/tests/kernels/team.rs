@@ -20,26 +20,12 @@ fn each_item_is_done_once() {
 #[test]
 fn items_run_side_by_side() {
     let (meeting, mut threads) = (Barrier::new(3), [0; 3]);
-    Team::new(3).for_each_on(&mut threads, |thread, _, item| {
+    Team::new(3).for_each_with(&mut [0, 1, 2], &mut threads, |&mut thread, _, item| {
         meeting.wait();
         *item = thread;
     });
     threads.sort();
     assert_eq!(threads, [0, 1, 2]);
-}
-
-#[test]
-fn pieces_follow_their_bounds() {
-    let mut buffer = [0; 6];
-    Team::new(2).for_each_piece(
-        &mut [(); 2],
-        &mut [7, 8, 9],
-        &[1, 0, 1],
-        &mut buffer,
-        &[0, 2, 2, 5],
-        |_, _, item, piece| piece.fill(*item),
-    );
-    assert_eq!(buffer, [7, 7, 9, 9, 9, 0]);
 }
 
 #[test]

@@ -14,12 +14,13 @@ pub(crate) fn gauss_newton<T: Real>(network: &Network<T>, data: &Dataset<T>) -> 
     let (&Architecture { outputs, loss, .. }, size) = (network.architecture(), network.parameter_count());
     let kernels = f64::kernels(Level::chosen().expect("the network was built on this level"));
     let (height, total) = (data.rows().len().min(TILE_ROWS), data.total_weight(data.rows()));
-    let (mut tile, mut predictions) = (Tile::new(network, height, true), vec![T::zero(); height * outputs]);
+    let (mut tile, mut predictions) = (Tile::learning(network, height, 0), vec![T::zero(); height * outputs]);
     let (mut jacobian, mut sum, mut root) =
         (Matrix::zeros(height, size), Matrix::zeros(size, size), vec![T::zero(); outputs]);
     for rows in data.rows().chunks(height) {
         let predictions = &mut predictions[..rows.len() * outputs];
-        tile.forward(network, &data.x, rows, None);
+        tile.load(network, &data.x, rows);
+        tile.forward(network, None);
         tile.link(network);
         tile.copy_outputs(predictions);
         jacobian.set_rows(rows.len());

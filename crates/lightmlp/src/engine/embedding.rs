@@ -53,11 +53,16 @@ impl<T: Real> Embedder<T> {
         }
     }
 
-    pub fn forward(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32], out: &mut Matrix<T>) {
-        let (kernels, tensors) = (network.kernels, network.layout.embedding());
+    pub fn load(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32]) {
         self.input.set_rows(rows.len());
-        self.unscaled.set_rows(rows.len());
+        if self.scaled {
+            self.unscaled.set_rows(rows.len());
+        }
         x.gather(network, rows, 0, &mut self.input);
+    }
+
+    pub fn forward(&mut self, network: &Network<T>, out: &mut Matrix<T>) {
+        let (kernels, tensors, (rows, _)) = (network.kernels, network.layout.embedding(), self.input.view().shape());
         let embedded = if self.scaled { &mut self.unscaled } else { &mut *out };
 
         // The waves' kernel copies the numbers too.
@@ -67,7 +72,7 @@ impl<T: Real> Embedder<T> {
             kernels.embed(network.view(waves), self.mixed, self.input.view(), embedded.view_mut());
         }
         let copied = self.numbers + self.flags - from;
-        for row in 0..rows.len() {
+        for row in 0..rows {
             let (input, embedded) = (self.input.row(row), embedded.row_mut(row));
             embedded[to..to + copied].copy_from_slice(&input[from..from + copied]);
             embedded[to + copied..].fill(T::zero());
@@ -80,7 +85,7 @@ impl<T: Real> Embedder<T> {
         for tensor in tensors {
             let Role::Vectors(category) = tensor.role else { continue };
             let (category, vectors) = (&self.categories[category], network.view(tensor));
-            for row in 0..rows.len() {
+            for row in 0..rows {
                 if let Some(level) = category.level(self.input.row(row)) {
                     let vector = &vectors.row(level)[..tensor.columns];
                     embedded.row_mut(row)[category.output..][..tensor.columns].copy_from_slice(vector);

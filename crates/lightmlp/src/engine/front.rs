@@ -1,46 +1,142 @@
-//! A first layer with more inputs than the batch has rows is shared out by inputs, not by rows.
+//! The first layers of a network whose weights outweigh the batch are shared out by inputs, not by rows.
 //!
-//! Each core then keeps its part of the weights to itself, and only the far smaller sums travel.
+//! Each lane has some rows of each layer's weights to itself, and only the far smaller sums and deltas travel. On the way
+//! forward, a lane weighs its inputs for all units, and then adds up what every lane has found for its own units. On the
+//! way back, it collects every unit's deltas. The front's last layer is added up by rows, which is how the tail goes on.
 
-use std::ops::Range;
+use lightmlp_kernels::{Begin, Dropout, Finish, Kernels, Link, Matrix, Order, Real, View, ViewMut, padded};
 
-use lightmlp_kernels::{Begin, Factor, Finish, Matrix, Order, Real, View};
+use super::{Piece, gradient::Scratch, lesson::Learn, plan::Plan, tile::add_layer_gradient, units::Units};
+use crate::network::{Network, inputs::Inputs, layout::Place};
 
-use crate::network::{Network, inputs::Inputs};
-
-#[repr(align(128))]
-pub(super) struct Part<T> {
-    pub inputs: Range<usize>,
-    /// The whole batch's rows × these inputs.
-    x: Matrix<T>,
-    /// Rows × units: what these inputs add to each unit. The first part's has the biases.
-    sums: Matrix<T>,
+pub(super) struct Front<T: Real> {
+    kernels: &'static dyn Kernels<T>,
+    lane: usize,
+    layers: Vec<Layer<T>>,
+    rows: usize,
 }
 
-impl<T: Real> Part<T> {
-    pub fn new(network: &Network<T>, inputs: Range<usize>, rows: usize) -> Self {
-        Self { x: Matrix::zeros(rows, inputs.len()), sums: Matrix::zeros(rows, network.layout.widths[1]), inputs }
+struct Layer<T: Real> {
+    /// The lane's rows of the weights, and for the last lane the biases, which follow them.
+    weights: Place,
+    biases: Option<Place>,
+    /// The whole batch × the lane's inputs.
+    units: Units<T>,
+    /// The whole batch × all the layer's outputs: what the lane's inputs add to them, and later their deltas.
+    outputs: Matrix<T>,
+}
+
+impl<T: Real> Front<T> {
+    pub fn new(network: &Network<T>, plan: &Plan, lane: usize, rows: usize) -> Self {
+        let layer = |layer| {
+            let (weights, biases) = plan.front_part(layer, lane);
+            let units = Units::new(network, layer, Matrix::zeros(rows, weights.rows), true);
+            Layer { weights, biases, units, outputs: Matrix::zeros(rows, weights.columns) }
+        };
+        Self { kernels: network.kernels, lane, layers: (0..plan.front).map(layer).collect(), rows }
     }
 
-    pub fn forward(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32], is_shared: bool) {
-        self.x.set_rows(rows.len());
-        self.sums.set_rows(rows.len());
-        x.gather(network, rows, self.inputs.start, &mut self.x);
-        if is_shared {
-            self.sums.reclaim();
+    pub fn load(&mut self, network: &Network<T>, x: &Inputs<T>, batch: &[u32]) {
+        self.rows = batch.len();
+        for layer in &mut self.layers {
+            layer.units.set_rows(batch.len());
+            layer.outputs.set_rows(batch.len());
         }
-        let weights = network.factor(0).t().columns(self.inputs.clone()).t();
-        let begin =
-            if self.inputs.start == 0 { Begin::Row(network.piece(network.layout.biases(0))) } else { Begin::Zero };
-        network.kernels.product(self.x.factor(), weights, self.sums.factor_mut(), begin, Finish::Store, Order::Free);
+        let Layer { weights, units, .. } = &mut self.layers[0];
+        x.gather(network, batch, weights.first_row, &mut units.values);
     }
 
-    pub fn sums(&self, rows: Range<usize>) -> View<'_, T> {
-        self.sums.view().rows(rows)
+    /// Carries the batch forward, and leaves the lane's rows of it in `tail`.
+    pub async fn forward(
+        &mut self,
+        plan: &Plan,
+        link: &mut Link<'_, T>,
+        pieces: &[Piece<'_, T>],
+        tail: &mut Units<T>,
+        dropout: Option<Dropout>,
+    ) {
+        let (kernels, rows) = (self.kernels, self.rows);
+        for (index, piece) in pieces.iter().enumerate() {
+            let (below, above) = self.layers.split_at_mut(index + 1);
+            let Layer { weights, biases, units, outputs } = &mut below[index];
+            let (own, after) = piece.parameters.split_at(weights.span().len());
+            let begin = if biases.is_some() { Begin::Row(after) } else { Begin::Zero };
+            let (inputs, weights) = (units.values.factor(), weights.view(own).into());
+            kernels.product(inputs, weights, outputs.factor_mut(), begin, Finish::Store, Order::Free);
+            for lane in link.others() {
+                let sums = outputs.view().part(plan.region(index, lane, rows));
+                kernels.put(sums, message(link, lane, plan.mail[index], sums.shape()), false);
+            }
+            link.send();
+
+            let above = above.first_mut().map_or(&mut *tail, |layer| &mut layer.units);
+            let own = outputs.view().part(plan.region(index, self.lane, rows));
+            kernels.put(own, above.values.view_mut(), false);
+            link.receive().await;
+            for lane in link.others() {
+                kernels.put(message(link, lane, plan.mail[index], own.shape()).view(), above.values.view_mut(), true);
+            }
+            above.activate(Finish::Store, dropout);
+        }
     }
 
-    /// Some rows of the batch, and some of the network's inputs, which must be among this part's.
-    pub fn x(&self, rows: Range<usize>, inputs: Range<usize>) -> Factor<'_, T> {
-        self.x.view().rows(rows).columns(inputs.start - self.inputs.start..inputs.end - self.inputs.start).into()
+    /// Carries the deltas of the lane's rows back from the tail, and learns. Returns the penalty of its parameters.
+    #[expect(clippy::too_many_arguments)]
+    pub async fn backward(
+        &mut self,
+        plan: &Plan,
+        link: &mut Link<'_, T>,
+        pieces: &mut [Piece<'_, T>],
+        tail: View<'_, T>,
+        dropout: Option<Dropout>,
+        scratch: &mut Scratch<T>,
+        learn: &impl Learn<T>,
+    ) -> f64 {
+        let (kernels, rows, last, mut penalty) = (self.kernels, self.rows, self.layers.len() - 1, 0.0);
+        kernels.put(tail, self.layers[last].outputs.view_mut().part(plan.region(last, self.lane, rows)), false);
+        self.send_deltas(plan, link, last);
+        for (index, piece) in pieces.iter_mut().enumerate().rev() {
+            link.receive().await;
+            for lane in link.others() {
+                let deltas = self.layers[index].outputs.view_mut().part(plan.region(index, lane, rows));
+                kernels.put(message(link, lane, plan.mail[index], deltas.shape()).view(), deltas, false);
+            }
+            if let [.., below, Layer { weights, units, outputs, .. }] = &mut self.layers[..=index] {
+                let own = below.outputs.view_mut().part(plan.region(index - 1, self.lane, rows));
+                let (back, slope) = (weights.view(piece.parameters).oriented(true), units.slope(dropout));
+                kernels.product(outputs.factor(), back, own.into(), Begin::Zero, slope, Order::Free);
+                self.send_deltas(plan, link, index - 1);
+            }
+            let Layer { weights, biases, units, outputs: deltas } = &self.layers[index];
+            for block in weights.blocks().chain(*biases) {
+                let (gradient, row, first) = (
+                    scratch.of(&block),
+                    block.first_row.wrapping_sub(weights.first_row),
+                    block.offset - weights.offset,
+                );
+                let inputs = (block.role == weights.role).then(|| units.values.factor().columns(row..row + block.rows));
+                add_layer_gradient(kernels, &block, inputs, deltas.factor(), gradient, true);
+                penalty += learn(&block, piece.part(first..first + gradient.len()), gradient);
+            }
+        }
+        penalty
     }
+
+    fn send_deltas(&self, plan: &Plan, link: &mut Link<T>, layer: usize) {
+        let own = self.layers[layer].outputs.view().part(plan.region(layer, self.lane, self.rows));
+        for lane in link.others() {
+            self.kernels.put(own, message(link, lane, plan.mail[layer], own.shape()), false);
+        }
+        link.send();
+    }
+}
+
+/// The matrix that starts `at` in a lane's mailbox.
+fn message<'a, T: Real>(
+    link: &'a mut Link<T>,
+    lane: usize,
+    at: usize,
+    (rows, columns): (usize, usize),
+) -> ViewMut<'a, T> {
+    ViewMut::new(&mut link.mailbox(lane)[at..], rows, columns, padded::<T>(columns))
 }

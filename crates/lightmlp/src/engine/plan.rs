@@ -1,109 +1,209 @@
-//! How a batch is shared among threads.
+//! How a step is shared among threads.
+//!
+//! A batch is cut into shards by the shapes alone, so that the number of threads changes no sum. Each shard has some rows
+//! of the batch, and owns some blocks of parameters. Where weights outweigh the batch, the first layers form a
+//! [front](super::front) that is cut by inputs. The other layers are the tail.
 //!
 //! Costs are counted in multiply-adds of the forward pass, each of which brings two more on the way back. They were
 //! measured between cores on different dies, the slow case, so a job that is shared gains anywhere.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-use crate::network::layout::{BLOCK_ROWS, Layout, Place, Role};
-use crate::{Architecture, threads};
+use lightmlp_kernels::{Real, padded};
+
+use super::Piece;
+use crate::network::{
+    Network, Role,
+    layout::{Layout, Place},
+};
+use crate::threads;
 
 /// The most rows in a tile.
 const TILE_ROWS: usize = 256;
-/// Shards start at multiples of this, the lanes of the widest vector.
+/// Inputs are shared out in groups of this many, the lanes of the widest vector.
 const GROUP: usize = 16;
-/// The cost of handing a phase to other threads and waiting for them.
-const HANDOVER: usize = 100_000;
-/// The cost of moving one value to another core.
-const TRANSFER: usize = 10;
-/// The cost of updating one parameter.
+const MOST_SHARDS: usize = 16;
+/// Beyond two shards, each has at least so many rows.
+const SHARD_ROWS: usize = 128;
+/// The cost of a message, however short.
+const EXCHANGE: usize = 12_000;
+/// The cost of sending one value and receiving another.
+const TRANSFER: usize = 12;
+/// The cost of reading and updating one parameter.
 const UPDATE: usize = 8;
-/// With more parameters than this, an optimiser's state is far beyond one core's own cache.
-const CACHED: usize = 250_000;
 
 #[derive(Debug)]
-pub struct Plan {
-    /// Whether each shard sums a gradient of its own. If not, a shard is one tile, and phase 2 sums over all of them.
-    pub own_gradients: bool,
-    pub shards: usize,
-    /// The tile that each shard uses. Shards with their own gradients leave nothing in it, and so have one per thread.
-    pub tiles: Vec<usize>,
-    pub tile_rows: usize,
+pub(super) struct Plan {
+    layout: Arc<Layout>,
+    /// A power of two, as `lanes` is.
+    shards: usize,
+    /// One for each thread; but with a front one for each shard, so that a thread may have several.
+    pub lanes: usize,
     pub threads: usize,
-    /// Whether phase 2 is worth spreading over the threads.
-    pub spread_blocks: bool,
-    /// The inputs of each [part](super::front) of the first layer. Empty if that goes by rows like the rest.
-    pub parts: Vec<Range<usize>>,
-    /// The thread that each block of parameters stays with.
-    pub owners: Vec<usize>,
+    /// The most tiles in a shard.
+    pub shard_tiles: usize,
+    pub tile_rows: usize,
+    /// The number of layers in the front.
+    pub front: usize,
+    /// The tail's parameters.
+    pub blocks: Vec<Place>,
+    /// Each shard's first block, and the number of blocks.
+    owned: Vec<usize>,
+    /// Where each lane's part of the tail starts in the network's buffer, and where the last ends.
+    bounds: Vec<usize>,
+    /// Where each layer of the front has its place in a mailbox, and then the tail.
+    pub mail: Vec<usize>,
 }
 
 impl Plan {
     /// For batches of `rows` rows, on at most `threads` threads (0 is all).
-    pub fn new(architecture: &Architecture, layout: &Layout, rows: usize, threads: usize) -> Self {
-        let (parameters, activations) = (layout.parameters, rows.saturating_mul(layout.hidden_units()));
-        let work = rows.saturating_mul(layout.work());
-        let own_gradients = activations >= 2 * parameters || rows > 4 * TILE_ROWS;
-        // Another thread is worth having while its share of the work outweighs what it adds.
-        let shards = |worth: usize| 1 << worth.min((rows / 128).max(2)).min(rows / GROUP).clamp(1, 16).ilog2();
-        let (shards, threads, spread_blocks) = if own_gradients {
-            let shards = shards(work / (2 * (HANDOVER / 3 + TRANSFER * parameters)));
-            (shards, at_most(shards, threads), shards * parameters * UPDATE > 4 * HANDOVER)
-        } else {
-            let worth = (work + UPDATE * parameters) / (2 * HANDOVER + TRANSFER * (parameters / 2 + activations));
-            let shards = rows.div_ceil(TILE_ROWS).next_multiple_of(shards(worth));
-            // With one shard, only the update is shared, and then all that others update must travel back.
-            (shards, if shards > 1 || parameters > CACHED { at_most(worth, threads) } else { 1 }, true)
+    pub fn new<T: Real>(network: &Network<T>, rows: usize, threads: usize) -> Self {
+        let layout = network.layout.clone();
+        let most = (rows / SHARD_ROWS).clamp(2, MOST_SHARDS);
+        let can_have_front = network.architecture().embedding.is_none() && rows <= most * TILE_ROWS / 2;
+        let fronts = 0..if can_have_front { network.architecture().depth() } else { 1 };
+        let (cost, front) =
+            fronts.map(|front| (cost_of_sharing(&layout, rows, front), front)).min().unwrap_or_default();
+        // Another shard is worth having while its share of the work outweighs what it adds.
+        let work = rows.saturating_mul(layout.work()).saturating_add(UPDATE * layout.parameters);
+        let shards = 1 << (work / cost).clamp(1, most).ilog2();
+        let front = if shards > 1 { front } else { 0 };
+        let threads = if shards > 1 { 1 << threads::or_all(threads).min(shards).ilog2() } else { 1 };
+        let lanes = if front > 0 { shards } else { threads };
+
+        let shard_rows = rows.div_ceil(shards);
+        let shard_tiles = shard_rows.div_ceil(TILE_ROWS);
+        let tile_rows = shard_rows.div_ceil(shard_tiles);
+        let tail = &layout.tensors[2 * front..];
+        let (blocks, owned) = share_out(tail, shards);
+        let start = |lane: usize| blocks.get(owned[lane * shards / lanes]).map_or(layout.len(), |block| block.offset);
+        let bounds = (0..=lanes).map(start).collect();
+        let mut plan = Self {
+            layout,
+            shards,
+            lanes,
+            threads,
+            shard_tiles,
+            tile_rows,
+            front,
+            blocks,
+            owned,
+            bounds,
+            mail: vec![0],
         };
-        let tile_rows = (rows.div_ceil(GROUP).div_ceil(shards) * GROUP).clamp(2 * GROUP, TILE_ROWS).min(rows);
-        let inputs = layout.widths[0];
-        let is_plain = architecture.embedding.is_none() && !architecture.hidden.is_empty();
-        let has_parts = is_plain && !own_gradients && shards > 1 && inputs >= 2 * rows.max(BLOCK_ROWS * shards);
-        let start = |part: usize| (inputs.div_ceil(BLOCK_ROWS) * part / shards * BLOCK_ROWS).min(inputs);
-        let parts: Vec<_> = (0..shards).filter(|_| has_parts).map(|part| start(part)..start(part + 1)).collect();
-        let owners = share_out(layout, &parts, if spread_blocks { threads } else { 1 });
-        let tiles = (0..shards).map(|shard| if own_gradients { shard * threads / shards } else { shard }).collect();
-        Self { own_gradients, shards, tiles, tile_rows, threads, spread_blocks, parts, owners }
+        for layer in 0..front {
+            let sizes = (0..lanes)
+                .map(|lane| plan.region(layer, lane, rows))
+                .map(|[rows, units]| (rows.len() + 1) * padded::<T>(units.len()));
+            plan.mail.push(plan.mail[layer] + sizes.max().unwrap_or(0));
+        }
+        plan
     }
 
-    /// The part that a block of parameters is in.
-    pub fn part_of(&self, block: &Place) -> Option<usize> {
-        part_of(&self.parts, block)
+    pub fn mailbox_len(&self) -> usize {
+        let largest = (0..self.lanes).map(|lane| self.owned_by(lane).len()).max().unwrap_or(0);
+        if self.lanes > 1 { self.mail[self.front] + largest } else { 0 }
     }
 
-    /// How many shards a batch of `rows` uses: a short batch leaves none with less than a group.
-    pub fn shards_for(&self, rows: usize) -> usize {
-        self.shards.min(rows / GROUP).max(1)
+    /// Where parameters that `owner` has in the tail, or their gradient, are in a mailbox.
+    #[inline]
+    pub fn in_mailbox(&self, owner: usize, parameters: Range<usize>) -> Range<usize> {
+        let start = self.mail[self.front] + parameters.start - self.bounds[owner];
+        start..start + parameters.len()
     }
-}
 
-fn part_of(parts: &[Range<usize>], block: &Place) -> Option<usize> {
-    parts.iter().position(|inputs| block.role == Role::Weights(0) && inputs.contains(&block.first_row))
-}
+    /// The rows and units that a lane goes on with after a layer of the front, in a batch of `rows`.
+    pub fn region(&self, layer: usize, lane: usize, rows: usize) -> [Range<usize>; 2] {
+        match layer + 1 < self.front {
+            true => [0..rows, self.front_part(layer + 1, lane).0.ranges().0],
+            false => [self.shard_rows(lane, rows), 0..self.layout.widths[layer + 1]],
+        }
+    }
 
-/// Gives each block to the thread with the least so far. That deals out every layer evenly, whatever its share of zeros.
-/// A part's blocks go to the thread that weighs it.
-fn share_out(layout: &Layout, parts: &[Range<usize>], threads: usize) -> Vec<usize> {
-    let mut loads = vec![0; threads];
-    let owners = layout.blocks.iter().map(|block| {
-        let owner = match part_of(parts, block) {
-            Some(part) => part * threads.min(parts.len()) / parts.len(),
-            None => (0..threads).min_by_key(|&thread| loads[thread]).unwrap_or(0),
+    pub fn shards_of(&self, lane: usize) -> Range<usize> {
+        lane * self.shards / self.lanes..(lane + 1) * self.shards / self.lanes
+    }
+
+    /// A shard's places in a batch of `rows`.
+    #[inline]
+    pub fn shard_rows(&self, shard: usize, rows: usize) -> Range<usize> {
+        let start = |shard: usize| (rows * shard) >> self.shards.trailing_zeros();
+        start(shard)..start(shard + 1)
+    }
+
+    /// Each tile of these shards, and its places in a batch of `rows`. A shard without rows has one empty tile.
+    #[inline]
+    pub fn tiles(&self, shards: Range<usize>, rows: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let (mut shard, mut start) = (shards.start, self.shard_rows(shards.start, rows).start);
+        std::iter::from_fn(move || {
+            let shard_end = self.shard_rows(shard, rows).end;
+            let tile = (shard, start..shard_end.min(start + self.tile_rows));
+            (shard, start) = (shard + usize::from(tile.1.end == shard_end), tile.1.end);
+            (tile.0 < shards.end).then_some(tile)
+        })
+    }
+
+    #[inline]
+    pub fn blocks_of(&self, shards: Range<usize>) -> &[Place] {
+        &self.blocks[self.owned[shards.start]..self.owned[shards.end]]
+    }
+
+    /// The tail's place in the network's buffer.
+    #[inline]
+    pub fn tail(&self) -> Range<usize> {
+        self.bounds[0]..self.bounds[self.lanes]
+    }
+
+    /// The part of the tail that a lane's shards own.
+    pub fn owned_by(&self, lane: usize) -> Range<usize> {
+        self.bounds[lane]..self.bounds[lane + 1]
+    }
+
+    /// A lane's rows of the weights of a layer in the front, and for the last lane the biases.
+    pub fn front_part(&self, layer: usize, lane: usize) -> (Place, Option<Place>) {
+        let weights = self.layout.weights(layer);
+        let nearest = |lane: usize| (weights.rows * lane / self.lanes + GROUP / 2) / GROUP * GROUP;
+        let start = |lane: usize| {
+            if lane == self.lanes { weights.rows } else { nearest(lane).min(weights.rows / GROUP * GROUP) }
         };
-        loads[owner] += block.span().len();
-        owner
-    });
-    owners.collect()
+        (weights.part(start(lane)..start(lane + 1)), (lane + 1 == self.lanes).then(|| *self.layout.biases(layer)))
+    }
+
+    /// For each lane, its [parts](Self::front_part) of the front's parameters.
+    pub fn deal_front<'a, T>(&self, mut front: Piece<'a, T>) -> Vec<Vec<Piece<'a, T>>> {
+        let mut hands: Vec<_> = (0..if self.front > 0 { self.lanes } else { 0 }).map(|_| Vec::new()).collect();
+        for layer in 0..self.front {
+            for (lane, hand) in hands.iter_mut().enumerate() {
+                let (weights, biases) = self.front_part(layer, lane);
+                hand.push(front.split_off(biases.unwrap_or(weights).span().end - weights.offset));
+            }
+        }
+        hands
+    }
 }
 
-/// Asks the system for its cores only when more than one would help.
-fn at_most(useful: usize, threads: usize) -> usize {
-    if useful > 1 { threads::or_all(threads).min(useful) } else { 1 }
+/// Twice what it costs each of two shards to exchange the front's sums and deltas, and the tail's gradient and parameters.
+fn cost_of_sharing(layout: &Layout, rows: usize, front: usize) -> usize {
+    let sums = rows * layout.widths[1..=front].iter().sum::<usize>();
+    let in_front: usize = layout.widths[..=front].windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
+    2 * (2 * (front + 1) * EXCHANGE + TRANSFER * (layout.parameters - in_front + 3 * sums / 2))
 }
 
-/// The rows of one shard: whole groups, with any odd rows in the last. The first, which starts soonest, has the most.
-pub fn shard_rows(shard: usize, shards: usize, rows: usize) -> Range<usize> {
-    let groups = if rows >= 2 * GROUP * shards { rows.div_ceil(GROUP) } else { rows / GROUP };
-    let start = |shard: usize| if shard == shards { rows } else { (groups * shard).div_ceil(shards) * GROUP };
-    start(shard)..start(shard + 1)
+/// Cuts tensors into blocks, and gives each shard an even run of them. Returns the blocks and where each run starts.
+fn share_out(tensors: &[Place], shards: usize) -> (Vec<Place>, Vec<usize>) {
+    let (first, len) = (tensors[0].offset, tensors.iter().map(|tensor| tensor.span().len()).sum::<usize>());
+    let owner = |place: &Place| (place.offset + place.span().len() / 2 - first) * shards / len;
+    let mut blocks = Vec::new();
+    for block in tensors.iter().flat_map(|tensor| tensor.blocks()) {
+        // Two shards may be all that a small network has, so the block between them is cut.
+        let can_cut = shards == 2 && matches!(block.role, Role::Weights(_));
+        let group = |row: usize| block.part(row..block.rows.min(row + GROUP));
+        let cut = (GROUP..block.rows).step_by(GROUP).find(|&row| can_cut && owner(&group(row)) != owner(&group(0)));
+        match cut {
+            Some(row) => blocks.extend([block.part(0..row), block.part(row..block.rows)]),
+            None => blocks.push(block),
+        }
+    }
+    let owned = (0..=shards).map(|shard| blocks.partition_point(|block| owner(block) < shard)).collect();
+    (blocks, owned)
 }

@@ -1,7 +1,5 @@
 //! The forward pass over any number of rows, a tile at a time, on several threads.
 
-use std::sync::Mutex;
-
 use lightmlp_kernels::{Real, Team};
 
 use super::Tile;
@@ -25,8 +23,8 @@ const IN_ORDER: [u32; TILE_ROWS] = {
 
 pub(crate) struct Sweep<T: Real> {
     team: Team,
-    /// One for each thread, so no lock is ever waited for.
-    tiles: Vec<Mutex<Tile<T>>>,
+    /// One for each thread.
+    tiles: Vec<Tile<T>>,
     tile_rows: usize,
 }
 
@@ -36,7 +34,7 @@ impl<T: Real> Sweep<T> {
         let useful = (rows.saturating_mul(network.layout.work()) / WORK_PER_THREAD).min(rows.div_ceil(TILE_ROWS));
         let team = Team::new(if useful > 1 { threads::or_all(threads).min(useful) } else { 1 });
         let tile_rows = rows.clamp(1, TILE_ROWS);
-        let tiles = (0..team.threads()).map(|_| Mutex::new(Tile::new(network, tile_rows, false))).collect();
+        let tiles = (0..team.threads()).map(|_| Tile::predicting(network, tile_rows)).collect();
         Self { team, tiles, tile_rows }
     }
 
@@ -52,7 +50,8 @@ impl<T: Real> Sweep<T> {
         let inputs = x.chunks(self.tile_rows * network.architecture().inputs);
         let mut parts: Vec<_> = inputs.zip(out.chunks_mut(self.tile_rows * width)).collect();
         self.for_each(&mut parts, |tile, (x, out)| {
-            tile.forward(network, &Inputs::Dense((*x).into()), &IN_ORDER[..out.len() / width], None);
+            tile.load(network, &Inputs::Dense((*x).into()), &IN_ORDER[..out.len() / width]);
+            tile.forward(network, None);
             read(tile, out);
         });
     }
@@ -62,7 +61,8 @@ impl<T: Real> Sweep<T> {
         let outs = out.chunks_mut(self.tile_rows * network.architecture().outputs);
         let mut parts: Vec<_> = data.rows().chunks(self.tile_rows).zip(outs).collect();
         self.for_each(&mut parts, |tile, (rows, out)| {
-            tile.forward(network, &data.x, rows, None);
+            tile.load(network, &data.x, rows);
+            tile.forward(network, None);
             tile.link(network);
             tile.copy_outputs(out);
         });
@@ -73,7 +73,9 @@ impl<T: Real> Sweep<T> {
         let share = data.total_weight(data.rows()).recip();
         let mut parts: Vec<_> = data.rows().chunks(self.tile_rows).map(|rows| (rows, 0.0)).collect();
         self.for_each(&mut parts, |tile, (rows, loss)| {
-            tile.forward(network, &data.x, rows, None);
+            tile.load(network, &data.x, rows);
+            tile.load_targets(network, data, rows);
+            tile.forward(network, None);
             tile.loss(network, data, rows, share);
             *loss = tile.total_loss();
         });
@@ -81,8 +83,6 @@ impl<T: Real> Sweep<T> {
     }
 
     fn for_each<I: Send>(&mut self, parts: &mut [I], work: impl Fn(&mut Tile<T>, &mut I) + Sync) {
-        let tiles = &self.tiles;
-        self.team
-            .for_each_on(parts, |thread, _, part| work(&mut tiles[thread].lock().expect("no tile has panicked"), part));
+        self.team.for_each_with(&mut self.tiles, parts, |tile, _, part| work(tile, part));
     }
 }

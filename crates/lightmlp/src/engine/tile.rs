@@ -8,11 +8,9 @@
 //!
 //! A matrix with few columns, as the logits are, is stored transposed. The kernels see to that.
 
-use std::ops::Range;
+use lightmlp_kernels::{Aligned, Begin, Dropout, Factor, Finish, Kernels, Matrix, Order, Real, padded};
 
-use lightmlp_kernels::{Activation, Aligned, Begin, Dropout, Factor, Finish, Kernels, Matrix, Order, Real, padded};
-
-use super::{embedding::Embedder, front::Part};
+use super::{embedding::Embedder, units::Units};
 use crate::network::{Dataset, Network, Role, inputs::Inputs, layout::Place};
 
 /// A network with no layer wider than this fills its vectors better with rows than with units.
@@ -23,12 +21,12 @@ pub(crate) struct Tile<T: Real> {
     kernels: &'static dyn Kernels<T>,
     order: Order,
     embedder: Option<Embedder<T>>,
-    /// Each layer's input: rows × width.
-    units: Vec<Matrix<T>>,
-    /// The activation's slope at each of `units`. ReLU needs none: its output tells.
-    slopes: Vec<Matrix<T>>,
+    /// The layer that the tile starts at. Those before are the [front](super::front)'s.
+    first: usize,
+    /// Each layer's input.
+    pub(super) units: Vec<Units<T>>,
     /// The loss's gradient at each of `units`, before the activation.
-    deltas: Vec<Matrix<T>>,
+    pub(super) deltas: Vec<Matrix<T>>,
     /// Rows × outputs: the logits, and after [`loss`](Self::loss) their deltas.
     outputs: Matrix<T>,
     /// Rows × target columns.
@@ -39,25 +37,34 @@ pub(crate) struct Tile<T: Real> {
 }
 
 impl<T: Real> Tile<T> {
-    /// Room for `rows` rows; for the forward pass alone unless `learning`.
-    pub fn new(network: &Network<T>, rows: usize, learning: bool) -> Self {
+    /// Room for the forward pass of `rows` rows.
+    pub fn predicting(network: &Network<T>, rows: usize) -> Self {
+        Self::new(network, rows, 0, false)
+    }
+
+    /// Room for both passes of `rows` rows, from the layer `first` on.
+    pub fn learning(network: &Network<T>, rows: usize, first: usize) -> Self {
+        Self::new(network, rows, first, true)
+    }
+
+    fn new(network: &Network<T>, rows: usize, first: usize, learning: bool) -> Self {
         let architecture = network.architecture();
         let widths = &network.layout.widths[..architecture.depth()];
         let is_narrow = widths.iter().all(|&width| width <= NARROW) && architecture.embedding.is_none();
-        let transposed = learning && is_narrow && rows >= 32;
         // The embedding's kernels run up to a line past a row's end.
         let room = rows + usize::from(architecture.embedding.is_some());
-        let per_layer = |first: bool| {
-            let rows = |layer| if layer > 0 || first { room } else { 0 };
-            widths.iter().enumerate().map(|(layer, &width)| Matrix::stored(rows(layer), width, transposed)).collect()
+        let matrix = |layer: usize, is_used: bool| {
+            let columns = if is_used && layer >= first { widths[layer] } else { 0 };
+            Matrix::stored(room, columns, learning && is_narrow && rows >= 32)
         };
+        let has_deltas = |layer| layer > 0 || !network.layout.embedding().is_empty();
         Self {
             kernels: network.kernels,
             order: if learning { Order::Free } else { Order::Fixed },
             embedder: architecture.embedding.as_ref().map(|embedding| Embedder::new(embedding, rows, learning)),
-            units: per_layer(true),
-            slopes: if learning && architecture.activation != Activation::Relu { per_layer(false) } else { Vec::new() },
-            deltas: if learning { per_layer(!network.layout.embedding().is_empty()) } else { Vec::new() },
+            first,
+            units: (0..widths.len()).map(|layer| Units::new(network, layer, matrix(layer, true), learning)).collect(),
+            deltas: (0..widths.len()).filter(|_| learning).map(|layer| matrix(layer, has_deltas(layer))).collect(),
             outputs: Matrix::stored(rows, architecture.outputs, true),
             targets: Matrix::stored(rows, architecture.targets(), true),
             losses: Aligned::zeros(padded::<T>(rows)),
@@ -65,67 +72,45 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    /// Carries these rows of `x` to their logits.
-    pub fn forward(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32], dropout: Option<Dropout>) {
-        self.resize(rows.len());
+    /// Takes in these rows of `x`, unless the front does.
+    pub fn load(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32]) {
+        if self.rows != rows.len() || self.embedder.is_some() {
+            self.resize(rows.len());
+        }
         match &mut self.embedder {
-            Some(embedder) => embedder.forward(network, x, rows, &mut self.units[0]),
-            None => x.gather(network, rows, 0, &mut self.units[0]),
+            Some(embedder) => embedder.load(network, x, rows),
+            None if self.first == 0 => x.gather(network, rows, 0, &mut self.units[0].values),
+            None => {}
         }
-        self.carry(network, 0, dropout);
     }
 
-    /// As [`forward`](Self::forward), for rows of the batch that the [parts](Part) of the first layer have weighed.
-    pub(super) fn forward_from(
-        &mut self,
-        network: &Network<T>,
-        parts: &[Part<T>],
-        rows: Range<usize>,
-        dropout: Option<Dropout>,
-    ) {
-        self.resize(rows.len());
-        self.units[0].set_rows(0);
-        let (first, mut sums) = (parts[0].sums(rows.clone()), self.units[1].view_mut());
-        for row in 0..rows.len() {
-            sums.row_mut(row).copy_from_slice(first.row(row));
-            for part in &parts[1..] {
-                self.kernels.add_scaled(sums.row_mut(row), 1.0, part.sums(rows.clone()).row(row));
-            }
-        }
-        self.activate(network, 1, false, dropout);
-        self.carry(network, 1, dropout);
+    /// Takes in the targets of the loaded rows.
+    pub fn load_targets(&mut self, network: &Network<T>, data: &Dataset<T>, rows: &[u32]) {
+        self.kernels.gather(&data.y, network.architecture().targets(), rows, self.targets.factor_mut());
     }
 
-    /// Carries the input of the layer `first` to the logits.
-    fn carry(&mut self, network: &Network<T>, first: usize, dropout: Option<Dropout>) {
-        let (last, is_relu) = (self.units.len() - 1, network.architecture().activation == Activation::Relu);
-        for layer in first..=last {
+    /// Carries the loaded rows to their logits.
+    pub fn forward(&mut self, network: &Network<T>, dropout: Option<Dropout>) {
+        if let Some(embedder) = &mut self.embedder {
+            embedder.forward(network, &mut self.units[0].values);
+        }
+        for layer in self.first..self.units.len() {
             let (below, above) = self.units.split_at_mut(layer + 1);
-            let (input, output) = (below[layer].factor(), above.first_mut().unwrap_or(&mut self.outputs).factor_mut());
+            let (input, weights) = (below[layer].values.factor(), network.factor(layer));
             let biases = Begin::Row(network.piece(network.layout.biases(layer)));
-            let finish = if is_relu && layer < last { Finish::Relu } else { Finish::Store };
-            self.kernels.product(input, network.factor(layer), output, biases, finish, self.order);
-            if layer < last {
-                self.activate(network, layer + 1, is_relu, dropout);
+            let (output, finish) = match above.first_mut() {
+                Some(units) => units.sums(),
+                None => (self.outputs.factor_mut(), Finish::Store),
+            };
+            self.kernels.product(input, weights, output, biases, finish, self.order);
+            if let Some(units) = above.first_mut() {
+                units.activate(finish, dropout);
             }
-        }
-    }
-
-    /// Turns the sums that a layer takes in into activations, unless the product has, and applies dropout.
-    fn activate(&mut self, network: &Network<T>, layer: usize, is_done: bool, dropout: Option<Dropout>) {
-        let (units, mut slopes) = (&mut self.units[layer], self.slopes.get_mut(layer));
-        if !is_done {
-            let slopes = slopes.as_mut().map(|slopes| slopes.view_mut());
-            self.kernels.activate(network.architecture().activation, units.view_mut(), slopes);
-        }
-        if let Some(mask) = dropout.map(|dropout| dropout.of(layer as u64)) {
-            slopes.into_iter().chain([units]).for_each(|values| self.kernels.dropout(mask, values.view_mut()));
         }
     }
 
     /// Turns the logits into their deltas, and finds each row's loss. Rows weigh `share` times their weight.
     pub fn loss(&mut self, network: &Network<T>, data: &Dataset<T>, rows: &[u32], share: f64) {
-        self.kernels.gather(&data.y, network.architecture().targets(), rows, self.targets.factor_mut());
         let weights = &mut self.losses[..rows.len()];
         match data.weights {
             Some(all) => {
@@ -143,16 +128,11 @@ impl<T: Real> Tile<T> {
 
     /// Carries the logits' deltas back to the first layer that has something to learn from them.
     pub fn backward(&mut self, network: &Network<T>, dropout: Option<Dropout>) {
-        let last = self.units.len() - 1;
-        let first = usize::from(network.layout.embedding().is_empty());
-        for layer in (first..=last).rev() {
+        let first = self.first.max(network.layout.embedding().is_empty().into());
+        for layer in (first..self.units.len()).rev() {
             let (below, above) = self.deltas.split_at_mut(layer + 1);
             let (deltas, weights) = (above.first().unwrap_or(&self.outputs).factor(), network.factor(layer).t());
-            let slope = match self.slopes.get(layer) {
-                _ if layer == 0 => Finish::Store,
-                Some(slopes) => Finish::Times(slopes.view()),
-                None => Finish::WherePositive(self.units[layer].view(), T::of(dropout.map_or(1.0, |d| d.scale()))),
-            };
+            let slope = self.units[layer].slope(dropout);
             self.kernels.product(deltas, weights, below[layer].factor_mut(), Begin::Zero, slope, self.order);
         }
         if let (0, Some(embedder)) = (first, &mut self.embedder) {
@@ -160,35 +140,25 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    /// Adds these rows' gradient for one block of parameters to `gradient`, or starts it afresh if `first`.
-    pub fn add_gradient(&self, block: &Place, parameters: &[T], gradient: &mut [T], first: bool) {
-        if first && !matches!(block.role, Role::Weights(_)) {
+    /// Adds these rows' gradient for one block of parameters to `gradient`, or starts it afresh if `is_first`.
+    pub fn add_gradient(&self, network: &Network<T>, block: &Place, gradient: &mut [T], is_first: bool) {
+        if let Role::Weights(layer) | Role::Biases(layer) = block.role {
+            let [units, deltas] = self.around(layer);
+            let (inputs, outputs) = block.ranges();
+            let units = matches!(block.role, Role::Weights(_)).then(|| units.columns(inputs));
+            return add_layer_gradient(self.kernels, block, units, deltas.columns(outputs), gradient, is_first);
+        }
+        if is_first {
             gradient.fill(T::zero());
         }
-        match block.role {
-            Role::Weights(layer) => {
-                let units = self.around(layer)[0].columns(block.ranges().0);
-                self.add_weight_gradient(layer, block, units, gradient, first);
-            }
-            Role::Biases(layer) => self.kernels.add_columns(self.around(layer)[1], gradient),
-            _ => {
-                let embedder = self.embedder.as_ref().expect("the other roles are an embedding's");
-                embedder.add_gradient(self.kernels, block, parameters, &self.deltas[0], gradient);
-            }
-        }
-    }
-
-    /// The same for a block of a layer's weights, given the `units` that it takes in.
-    pub fn add_weight_gradient(&self, layer: usize, block: &Place, units: Factor<T>, gradient: &mut [T], first: bool) {
-        let deltas = self.around(layer)[1].columns(block.ranges().1);
-        let gradient = block.view_mut(gradient).oriented(block.transposed);
-        let begin = if first { Begin::Zero } else { Begin::Output };
-        self.kernels.product(units.t(), deltas, gradient, begin, Finish::Store, self.order);
+        let embedder = self.embedder.as_ref().expect("the other roles are an embedding's");
+        embedder.add_gradient(self.kernels, block, network.piece(block), &self.deltas[0], gradient);
     }
 
     /// A layer's inputs, and the deltas of its outputs.
+    #[inline(always)]
     pub fn around(&self, layer: usize) -> [Factor<'_, T>; 2] {
-        [self.units[layer].factor(), self.deltas.get(layer + 1).unwrap_or(&self.outputs).factor()]
+        [self.units[layer].values.factor(), self.deltas.get(layer + 1).unwrap_or(&self.outputs).factor()]
     }
 
     /// The sum of the rows' weighted losses.
@@ -211,20 +181,34 @@ impl<T: Real> Tile<T> {
 
     /// Writes each row's units, all layers side by side.
     pub fn copy_units(&self, mut out: &mut [T]) {
-        for units in (0..self.rows).flat_map(|row| self.units.iter().map(move |layer| layer.row(row))) {
+        for units in (0..self.rows).flat_map(|row| self.units.iter().map(move |layer| layer.values.row(row))) {
             out.split_off_mut(..units.len()).expect("there is room for every unit").copy_from_slice(units);
         }
     }
 
-    /// Takes back from other cores what [`add_gradient`](Self::add_gradient) has read, before it is written again.
-    pub fn reclaim(&mut self) {
-        self.units.iter_mut().chain(&mut self.deltas).for_each(Matrix::reclaim);
-    }
-
     fn resize(&mut self, rows: usize) {
         self.rows = rows;
-        self.units.iter_mut().chain(&mut self.slopes).chain(&mut self.deltas).for_each(|matrix| matrix.set_rows(rows));
-        self.outputs.set_rows(rows);
-        self.targets.set_rows(rows);
+        self.units.iter_mut().for_each(|units| units.set_rows(rows));
+        self.deltas.iter_mut().chain([&mut self.outputs, &mut self.targets]).for_each(|matrix| matrix.set_rows(rows));
     }
+}
+
+/// The gradient of a block of weights that takes in `units`, or without those of a layer's biases.
+#[inline(always)]
+pub(super) fn add_layer_gradient<T: Real>(
+    kernels: &dyn Kernels<T>,
+    block: &Place,
+    units: Option<Factor<T>>,
+    deltas: Factor<T>,
+    gradient: &mut [T],
+    is_first: bool,
+) {
+    let Some(units) = units else {
+        if is_first {
+            gradient.fill(T::zero());
+        }
+        return kernels.add_columns(deltas, gradient);
+    };
+    let (gradient, begin) = (block.view_mut(gradient), if is_first { Begin::Zero } else { Begin::Output });
+    kernels.product(units.t(), deltas, gradient.oriented(block.transposed), begin, Finish::Store, Order::Free);
 }

@@ -135,6 +135,10 @@ impl<'a, T: Real> Dataset<'a, T> {
     }
 
     pub(crate) fn check_rows(&self, rows: &[u32]) -> Result<(), NetworkError> {
+        // Comparing vectorises on any processor; taking the largest does not.
+        if !rows.is_empty() && rows.iter().fold(true, |fine, &row| fine & (row < self.all_rows as u32)) {
+            return Ok(());
+        }
         let last = rows.iter().copied().max().ok_or(NetworkError::NoRows)?;
         require((last as usize) < self.all_rows, "a row's index", "below the number of rows", last)
     }

@@ -60,7 +60,7 @@ impl<T: Real> Inputs<'_, T> {
                 network.kernels.gather(&values[first..], network.architecture().inputs, rows, out.factor_mut());
             }
             Self::Sparse(sparse) => {
-                out.reclaim();
+                out.clear();
                 let wanted = first..first + out.factor().shape().1;
                 for (place, &row) in rows.iter().enumerate() {
                     for (column, value) in sparse.cells(row as usize).filter(|(column, _)| wanted.contains(column)) {

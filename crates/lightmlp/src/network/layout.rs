@@ -73,11 +73,16 @@ impl Place {
         ViewMut::new(piece, self.rows, self.columns, self.stride)
     }
 
-    /// Zeroes the last line of each row beyond its columns, and any spare line, in a buffer that other blocks have used.
-    pub fn clear_padding<T: Real>(&self, piece: &mut [T]) {
-        if self.columns < self.stride {
-            piece.chunks_exact_mut(self.stride).for_each(|row| row[self.columns..].fill(T::zero()));
-        }
+    /// Some of its rows.
+    pub fn part(&self, rows: Range<usize>) -> Self {
+        let (offset, first_row) = (self.offset + rows.start * self.stride, self.first_row + rows.start);
+        Self { offset, first_row, rows: rows.len(), ..*self }
+    }
+
+    /// Weights in parts small enough for their gradient to stay in cache. Any other tensor stays whole.
+    pub fn blocks(self) -> impl Iterator<Item = Self> {
+        let height = if matches!(self.role, Role::Weights(_)) { BLOCK_ROWS } else { self.rows };
+        (0..self.rows).step_by(height).map(move |first| self.part(first..self.rows.min(first + height)))
     }
 
     /// The tensor in its plain shape, within the whole buffer.
@@ -98,10 +103,6 @@ impl Place {
 pub(crate) struct Layout {
     /// The embedding's tensors, then each layer's weights and biases.
     pub tensors: Vec<Place>,
-    /// The same buffer, cut into pieces of work for a thread each.
-    pub blocks: Vec<Place>,
-    /// Each block's offset, and the buffer's length.
-    pub bounds: Vec<usize>,
     /// See [`Architecture::widths`].
     pub widths: Vec<usize>,
     /// The number of parameters, without padding.
@@ -109,8 +110,8 @@ pub(crate) struct Layout {
     first_layer: usize,
 }
 
-/// Rows of weights in a block. It is the width of the product's masks.
-pub(crate) const BLOCK_ROWS: usize = 64;
+/// Rows of weights in a block. It is the width of the product's masks, and fixes the order of a stored optimiser.
+const BLOCK_ROWS: usize = 64;
 
 impl Layout {
     pub fn new<T: Real>(architecture: &Architecture) -> Self {
@@ -128,7 +129,7 @@ impl Layout {
             shapes.extend([(Role::Weights(layer), pair[0], pair[1]), (Role::Biases(layer), 1, pair[1])]);
         }
 
-        let (mut tensors, mut blocks, mut offset) = (Vec::new(), Vec::new(), 0);
+        let (mut tensors, mut offset) = (Vec::new(), 0);
         for &(role, rows, columns) in &shapes {
             let transposed = role == Role::Weights(architecture.hidden.len());
             let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
@@ -136,23 +137,15 @@ impl Layout {
             let lines = columns.div_ceil(T::LINE);
             let stride = T::LINE * if lines > 10 { lines | 1 } else { lines };
             let tensor = Place { role, offset, first_row: 0, rows, columns, stride, transposed };
-            let height = if matches!(role, Role::Weights(_)) { BLOCK_ROWS } else { rows };
-            blocks.extend((0..rows).step_by(height).map(|first_row| Place {
-                offset: offset + first_row * stride,
-                first_row,
-                rows: height.min(rows - first_row),
-                ..tensor
-            }));
             tensors.push(tensor);
             offset = tensor.span().end;
         }
-        let bounds = blocks.iter().map(|block| block.offset).chain([offset]).collect();
         let parameters = shapes.iter().map(|(_, rows, columns)| rows * columns).sum();
-        Self { tensors, blocks, bounds, widths, parameters, first_layer }
+        Self { tensors, widths, parameters, first_layer }
     }
 
     pub fn len(&self) -> usize {
-        self.bounds[self.blocks.len()]
+        self.tensors[self.tensors.len() - 1].span().end
     }
 
     pub fn weights(&self, layer: usize) -> &Place {
@@ -166,11 +159,6 @@ impl Layout {
     /// The embedding's tensors.
     pub fn embedding(&self) -> &[Place] {
         &self.tensors[..self.first_layer]
-    }
-
-    /// The hidden units in all layers.
-    pub fn hidden_units(&self) -> usize {
-        self.widths[1..self.widths.len() - 1].iter().sum()
     }
 
     /// Roughly the multiply-adds that one row costs on the way forward. An activation counts as several.

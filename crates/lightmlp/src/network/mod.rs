@@ -91,6 +91,12 @@ impl<T: Real> Network<T> {
         Self { kernels: T::kernels(level), ..self }
     }
 
+    /// A network like this one whose parameters are all zero.
+    pub(crate) fn blank(&self) -> Self {
+        let (architecture, layout) = (self.architecture.clone(), self.layout.clone());
+        Self { architecture, layout, values: Aligned::zeros(self.values.len()), kernels: self.kernels }
+    }
+
     /// The same network in another precision.
     pub fn cast<U: Real>(&self) -> Network<U> {
         let parameters: Vec<_> = self.parameters().into_iter().map(|value| U::of(value.wide())).collect();

@@ -61,8 +61,8 @@ impl<T: Real> Network<T> {
     /// The [`loss`](Self::loss), and its gradient in the shape of a network.
     pub fn gradient(&self, data: &Dataset<T>) -> Result<(f64, Self), NetworkError> {
         data.check(&self.architecture)?;
-        let mut gradient = self.clone();
-        let loss = Backpropagation::new(self, data.rows().len(), 0).gradient(self, data, &mut gradient.values);
+        let (mut gradient, mut engine) = (self.blank(), Backpropagation::new(self, data.rows().len(), 0));
+        let loss = engine.gradient(&mut self.clone(), data, &mut gradient.values);
         Ok((loss, gradient))
     }
 

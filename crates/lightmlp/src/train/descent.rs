@@ -1,16 +1,19 @@
-//! One step of gradient descent, momentum or Adam.
+//! Steps of gradient descent, momentum or Adam.
 
-use lightmlp_kernels::{Aligned, Dropout, Real, Rule, Update};
+use lightmlp_kernels::{Aligned, Dropout, Real, Rule, Update, pooled};
 
 use super::{Decay, Optimizer, Training};
 use crate::{
-    engine::Backpropagation,
-    network::{Dataset, Network, Role},
+    engine::{Backpropagation, Lesson, Piece},
+    network::{
+        Dataset, Network, Role,
+        layout::{Layout, Place},
+    },
 };
 
 /// What changes from step to step.
-#[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct Step<'a> {
+    pub rows: &'a [u32],
     /// Counted from 0.
     pub number: u64,
     pub rate: f64,
@@ -18,17 +21,9 @@ pub(super) struct Step {
     pub fade: f64,
 }
 
-/// The optimiser's state for one block of parameters.
-#[repr(align(128))]
-pub(super) struct Moments<T> {
-    pub values: Aligned<T>,
-    /// The sum of the block's squares before the last step.
-    squares: f64,
-}
-
 pub(super) struct Descent<T> {
     rule: Rule,
-    pub blocks: Vec<Moments<T>>,
+    pub moments: Aligned<T>,
 }
 
 impl<T: Real> Descent<T> {
@@ -38,37 +33,26 @@ impl<T: Real> Descent<T> {
             Optimizer::Sgd { momentum, nesterov } if momentum > 0.0 => Rule::Momentum { momentum, nesterov },
             _ => Rule::Descent,
         };
-        let lengths = network.layout.blocks.iter().map(|block| block.span().len() * rule.moments());
-        Self { rule, blocks: lengths.map(|len| Moments { values: Aligned::zeros(len), squares: 0.0 }).collect() }
+        Self { rule, moments: pooled(|| Aligned::zeros(network.values.len() * rule.moments())) }
     }
 
-    /// Learns from one batch, and returns its objective before the step. A batch with no weight changes nothing.
-    pub fn step(
+    /// Takes the steps. The engine then has their costs.
+    pub fn run<'a>(
         &mut self,
         network: &mut Network<T>,
         engine: &mut Backpropagation<T>,
         training: &Training,
-        (data, rows): (&Dataset<T>, &[u32]),
-        step: Step,
-    ) -> f64 {
-        let weight = data.total_weight(rows);
-        if weight == 0.0 {
-            return 0.0;
-        }
-        let chance = training.dropout * step.fade;
-        let dropout = (chance > 0.0).then(|| Dropout { chance, key: 0 }.of(training.seed).of(step.number));
-        let loss = engine.propagate(network, data, rows, weight, dropout);
-
-        let (rule, kernels, layout, factors) = (self.rule, network.kernels, &*network.layout, training.rate_factors);
-        let rate = step.rate * bias_correction(rule, step.number);
-        let penalty = training.penalty(weight) * step.fade;
-        let shrink =
-            if training.decay == Decay::Decoupled { step.rate * training.weight_decay * step.fade } else { 0.0 };
-        engine.for_each_block(
-            layout,
-            &mut network.values,
-            &mut self.blocks,
-            move |block, moments, parameters, gradient, destination| {
+        data: &Dataset<T>,
+        steps: impl Iterator<Item = Step<'a>> + Clone + Send,
+    ) {
+        let (rule, kernels, layout) = (self.rule, network.kernels, network.layout.clone());
+        let (widths, factors) = (&layout.widths[..], &training.rate_factors);
+        let lesson = move |Step { rows, number, rate, fade }| {
+            let (weight, chance) = (data.total_weight(rows), training.dropout * fade);
+            let dropout = (chance > 0.0).then(|| Dropout { chance, key: 0 }.of(training.seed).of(number));
+            let shrink = if training.decay == Decay::Decoupled { rate * training.weight_decay * fade } else { 0.0 };
+            let (rate, penalty) = (rate * bias_correction(rule, number), training.penalty(weight) * fade);
+            let learn = move |block: &Place, piece: Piece<T>, gradient: &[T]| {
                 let (factor, decays) = match block.role {
                     Role::Weights(_) => (1.0, 1.0),
                     Role::Biases(_) => (factors.biases, 0.0),
@@ -77,29 +61,32 @@ impl<T: Real> Descent<T> {
                     Role::Scales => (factors.scales, 1.0),
                 };
                 let rate = match block.role {
-                    Role::Weights(layer) if factors.by_fan_in => rate / (layout.widths[layer] as f64).sqrt(),
+                    Role::Weights(layer) if factors.by_fan_in => rate / (widths[layer] as f64).sqrt(),
                     _ => rate * factor,
                 };
-                let update = Update {
-                    rule,
-                    rate,
-                    penalty: penalty * decays,
-                    shrink: (shrink * factor * decays).min(1.0),
-                    destination,
-                };
-                moments.squares = decays * kernels.update(&update, parameters, gradient, &mut moments.values);
-            },
-        );
-        if penalty == 0.0 {
-            return loss;
-        }
-        loss + 0.5 * penalty * self.blocks.iter().map(|block| block.squares).sum::<f64>()
+                let update =
+                    Update { rule, rate, penalty: penalty * decays, shrink: (shrink * factor * decays).min(1.0) };
+                let squares = kernels.update(&update, piece.parameters, gradient, piece.memory);
+                if update.penalty == 0.0 { 0.0 } else { 0.5 * update.penalty * squares }
+            };
+            Lesson { rows, weight, dropout, learn }
+        };
+        engine.run(network, &mut self.moments, data, steps.map(lesson));
+    }
+
+    /// Where each line of a [stored](super::State) optimiser is in `moments`. It goes block by block, a moment at a time.
+    pub fn stored_lines(&self, layout: &Layout) -> impl Iterator<Item = usize> + use<T> {
+        let moments = self.rule.moments();
+        let lines =
+            move |block: Place, moment| block.span().step_by(T::LINE).map(move |at| moments * at + moment * T::LINE);
+        let blocks = layout.tensors.clone().into_iter().flat_map(Place::blocks);
+        blocks.flat_map(move |block| (0..moments).flat_map(move |moment| lines(block, moment)))
     }
 }
 
 /// Makes up for Adam's running means starting from zero.
 fn bias_correction(rule: Rule, step: u64) -> f64 {
     let Rule::Adam { beta1, beta2, .. } = rule else { return 1.0 };
-    let steps = (step + 1) as f64;
-    (1.0 - beta2.powf(steps)).sqrt() / (1.0 - beta1.powf(steps))
+    let steps = i32::try_from(step + 1).unwrap_or(i32::MAX);
+    (1.0 - beta2.powi(steps)).sqrt() / (1.0 - beta1.powi(steps))
 }

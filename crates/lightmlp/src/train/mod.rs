@@ -18,6 +18,8 @@ pub use schedule::Schedule;
 pub use settings::{Decay, EarlyStopping, Optimizer, RateFactors, Training};
 pub use state::State;
 
+pub use crate::engine::Cost;
+
 use crate::{
     engine::{Backpropagation, Sweep},
     network::{Dataset, Network, NetworkError, error::require},
@@ -191,23 +193,34 @@ impl<T: Real> Trainer<T> {
         let total = per_epoch as f64 * self.training.epochs as f64;
         self.put_in_order(data, batch < rows);
 
-        let (order, mut converged) = (std::mem::take(&mut self.order), false);
-        let flush = FlushSubnormals::start();
-        for rows in order.chunks(batch).take(per_epoch).skip(self.progress.step_in_epoch).take(steps) {
-            let number = self.progress.step as f64;
-            let warmth = self.warmth(per_epoch);
-            let rate = self.training.learning_rate * self.training.schedule.factor(number, total) * warmth;
-            let fade = if self.training.fade { schedule::fade(number, total) * warmth } else { 1.0 };
-            let objective;
-            (objective, converged) = self.step(data, rows, batch, rate, fade);
-            if !objective.is_finite() {
-                return Err(self.divergence(data));
+        let Self { network, training, progress, order, .. } = self;
+        let engine = engine_for(&mut self.engine, network, batch, training.threads);
+        let batches = order.chunks(batch).enumerate().take(per_epoch).skip(progress.step_in_epoch).take(steps);
+        let converged = match &mut self.solver {
+            _ if batches.len() == 0 => false,
+            Solver::Descent(descent) => {
+                let (training, before) = (&*training, &*progress);
+                let step = move |((in_epoch, rows), number): ((usize, _), u64)| {
+                    let warmth = before.warmth(in_epoch as f64 / per_epoch as f64, training.cool_down);
+                    let rate = training.learning_rate * training.schedule.factor(number as f64, total) * warmth;
+                    let fade = if training.fade { schedule::fade(number as f64, total) * warmth } else { 1.0 };
+                    Step { rows, number, rate, fade }
+                };
+                descent.run(network, engine, training, data, batches.clone().zip(before.step..).map(step));
+                let mut costs = engine.costs().zip(batches);
+                costs.all(|(cost, (_, rows))| progress.count_step(cost.loss + cost.penalty, rows.len()));
+                false
             }
-            self.progress.running_loss += objective * rows.len() as f64;
-            self.progress.step_in_epoch += 1;
+            Solver::Lbfgs(lbfgs) => {
+                iterate(progress, rows, || lbfgs.iterate(network, Objective::new(engine, data, training)))
+            }
+            Solver::Marquardt(marquardt) => {
+                iterate(progress, rows, || marquardt.iterate(network, Objective::new(engine, data, training)))
+            }
+        };
+        if !self.progress.running_loss.is_finite() {
+            return Err(self.divergence(data));
         }
-        drop(flush);
-        self.order = order;
         if self.progress.step_in_epoch >= per_epoch {
             self.end_epoch(validation, rows.min(per_epoch * batch), converged);
         }
@@ -217,42 +230,28 @@ impl<T: Real> Trainer<T> {
         Ok(self.progress.stop)
     }
 
-    /// For a caller with a loop of its own: takes a step on each batch of `order` in turn, at this rate, and returns the
-    /// sum of each batch's objective times its rows. It goes on through divergence, keeps no history, and leaves
-    /// [`Dataset::check`] to the caller.
-    pub fn steps(&mut self, data: &Dataset<T>, order: &[u32], rate: f64) -> Result<f64, NetworkError> {
-        let optimizer = self.training.optimizer;
-        require(
-            !optimizer.is_second_order(),
-            "an optimiser for single steps",
-            "SGD or Adam",
-            format_args!("{optimizer:?}"),
-        )?;
-        data.check_shape(self.network.architecture())?;
-        data.check_rows(order)?;
-        let (batch, _flush) = (self.training.batch_rows(data.rows().len()), FlushSubnormals::start());
-        Ok(order.chunks(batch).map(|rows| self.step(data, rows, batch, rate, 1.0).0 * rows.len() as f64).sum())
-    }
-
-    /// Returns the objective, and whether the optimiser has converged.
-    fn step(&mut self, data: &Dataset<T>, rows: &[u32], batch: usize, rate: f64, fade: f64) -> (f64, bool) {
+    /// For a caller with a loop of its own: takes a step on each batch of rows at its rate, and returns their costs. It goes
+    /// on through divergence, keeps no history, and leaves [`Dataset::check`] to the caller.
+    ///
+    /// Threads keep in step for a whole call, so give it many batches at once.
+    pub fn steps(&mut self, data: &Dataset<T>, batches: &[(&[u32], f64)]) -> Result<Vec<Cost>, NetworkError> {
         let Self { network, training, progress, .. } = self;
-        self.engine.take_if(|engine| engine.rows != batch);
-        let engine = self.engine.get_or_insert_with(|| Backpropagation::new(network, batch, training.threads));
-        let step = Step { number: progress.step, rate, fade };
-        progress.step += 1;
-        match &mut self.solver {
-            Solver::Descent(descent) => (descent.step(network, engine, training, (data, rows), step), false),
-            Solver::Lbfgs(lbfgs) => lbfgs.iterate(network, Objective::new(engine, data, training)),
-            Solver::Marquardt(marquardt) => marquardt.iterate(network, Objective::new(engine, data, training)),
+        let Solver::Descent(descent) = &mut self.solver else {
+            let optimizer = format_args!("{:?}", training.optimizer);
+            return require(false, "an optimiser for single steps", "SGD or Adam", optimizer).map(|()| Vec::new());
+        };
+        data.check_shape(network.architecture())?;
+        let batch = training.batch_rows(data.rows().len());
+        for (rows, _) in batches {
+            data.check_rows(rows)?;
+            require(rows.len() <= batch, "the number of rows in a batch", "at most the batch size", rows.len())?;
         }
-    }
-
-    /// A factor on the rate, and on what fades: 1, until it falls to 0 over the cool-down.
-    fn warmth(&self, steps_per_epoch: usize) -> f64 {
-        let Progress { epoch, step_in_epoch, cooling_since: Some(since), .. } = self.progress else { return 1.0 };
-        let epochs = epoch.saturating_sub(since) as f64 + step_in_epoch as f64 / steps_per_epoch as f64;
-        1.0 - epochs / self.training.cool_down as f64
+        let engine = engine_for(&mut self.engine, network, batch, training.threads);
+        let steps =
+            batches.iter().zip(progress.step..).map(|(&(rows, rate), number)| Step { rows, number, rate, fade: 1.0 });
+        descent.run(network, engine, training, data, steps);
+        progress.step += batches.len() as u64;
+        Ok(engine.costs().collect())
     }
 
     /// Each epoch's order depends on the seed and the epoch alone, so a resumed trainer finds it again.
@@ -302,6 +301,25 @@ impl<T: Real> Trainer<T> {
         let diverged = NetworkError::Diverged { step: self.progress.step, learning_rate: self.training.learning_rate };
         data.check_finite().err().unwrap_or(diverged)
     }
+}
+
+/// The engine in `slot`, made anew if the batch has another size.
+fn engine_for<'a, T: Real>(
+    slot: &'a mut Option<Backpropagation<T>>,
+    network: &Network<T>,
+    batch: usize,
+    threads: usize,
+) -> &'a mut Backpropagation<T> {
+    slot.take_if(|engine| engine.rows != batch);
+    slot.get_or_insert_with(|| Backpropagation::new(network, batch, threads))
+}
+
+/// Takes the one step of an epoch on all `rows`, and returns whether the optimiser has converged.
+fn iterate(progress: &mut Progress, rows: usize, step: impl FnOnce() -> (f64, bool)) -> bool {
+    let _flush = FlushSubnormals::start();
+    let (objective, converged) = step();
+    progress.count_step(objective, rows);
+    converged
 }
 
 impl<T: Real> std::fmt::Debug for Trainer<T> {

@@ -21,7 +21,7 @@ impl<'a, T: Real> Objective<'a, T> {
     }
 
     /// Its value, and its gradient in the layout of the network's buffer.
-    pub fn evaluate(&mut self, network: &Network<T>, gradient: &mut [T]) -> f64 {
+    pub fn evaluate(&mut self, network: &mut Network<T>, gradient: &mut [T]) -> f64 {
         let loss = self.engine.gradient(network, self.data, gradient);
         if self.penalty == 0.0 {
             return loss;

@@ -64,3 +64,18 @@ pub struct Progress {
     pub history: History,
     pub stop: Option<Stop>,
 }
+
+impl Progress {
+    /// Notes a step on so many rows, and returns whether the loss is still finite.
+    pub(super) fn count_step(&mut self, objective: f64, rows: usize) -> bool {
+        (self.step, self.step_in_epoch) = (self.step + 1, self.step_in_epoch + 1);
+        self.running_loss += objective * rows as f64;
+        self.running_loss.is_finite()
+    }
+
+    /// A factor on the rate, and on what fades, at this share of the epoch: 1, until it falls to 0 over the cool-down.
+    pub(super) fn warmth(&self, share: f64, cool_down: usize) -> f64 {
+        self.cooling_since
+            .map_or(1.0, |since| 1.0 - (self.epoch.saturating_sub(since) as f64 + share) / cool_down as f64)
+    }
+}

@@ -22,7 +22,9 @@ pub struct State<T: Real> {
 impl<T: Real> Trainer<T> {
     pub fn state(&self) -> State<T> {
         let parts: Vec<&[T]> = match &self.solver {
-            Solver::Descent(descent) => descent.blocks.iter().map(|block| &*block.values).collect(),
+            Solver::Descent(descent) => {
+                descent.stored_lines(&self.network.layout).map(|at| &descent.moments[at..][..T::LINE]).collect()
+            }
             Solver::Lbfgs(lbfgs) => lbfgs.pairs.iter().flat_map(|pair| [&*pair.step, &*pair.change]).collect(),
             Solver::Marquardt(marquardt) => vec![&marquardt.memory],
         };
@@ -45,9 +47,10 @@ impl<T: Real> Trainer<T> {
         const MEMORY: &str = "values of optimiser state";
         match &mut trainer.solver {
             Solver::Descent(descent) => {
-                expect(MEMORY, descent.blocks.iter().map(|block| block.values.len()).sum(), memory.len())?;
-                let values = descent.blocks.iter_mut().flat_map(|block| block.values.iter_mut());
-                values.zip(memory).for_each(|(to, from)| *to = from);
+                expect(MEMORY, descent.moments.len(), memory.len())?;
+                for (at, line) in descent.stored_lines(&trainer.network.layout).zip(memory.chunks(T::LINE)) {
+                    descent.moments[at..][..T::LINE].copy_from_slice(line);
+                }
             }
             Solver::Marquardt(marquardt) => {
                 expect(MEMORY, marquardt.memory.len(), memory.len())?;

@@ -133,14 +133,14 @@ fn compare_levels<T: Real>(architecture: Architecture, rows: usize, seed: u64) {
     }
 }
 
-/// Two passes in batches of 16, of which the last is short.
+/// Two passes in batches, of which the last is short.
 fn compare_training(case: &Case<f64>, training: &Training) {
     let (data, rate, decay) = (case.data(), training.learning_rate, training.weight_decay);
-    let mut expected = case.network.clone();
+    let (mut expected, batch) = (case.network.clone(), training.batch_size.unwrap());
     let decays = expected.tensors().flat_map(|(role, t)| vec![f64::from(matches!(role, Role::Weights(_))); t.len()]);
     let decays = Array1::from_iter(decays) * decay;
     let (mut m, mut v) = (&decays * 0.0, &decays * 0.0);
-    for (rows, step) in data.rows().chunks(16).chain(data.rows().chunks(16)).zip(1..) {
+    for (rows, step) in data.rows().chunks(batch).chain(data.rows().chunks(batch)).zip(1..) {
         let (mut w, mut g) =
             (Array1::from(expected.parameters()), Array1::from(naive(&expected, case, rows).2.parameters()));
         match training.decay {
@@ -159,7 +159,8 @@ fn compare_training(case: &Case<f64>, training: &Training) {
     }
     for level in Level::available() {
         let mut trainer = Trainer::new(case.network.clone().on_level(level), training.clone()).unwrap();
-        (0..2).for_each(|_| assert!(trainer.steps(&data, data.rows(), rate).unwrap().is_finite()));
+        let batches: Vec<_> = data.rows().chunks(batch).map(|rows| (rows, rate)).collect();
+        (0..2).for_each(|_| assert_eq!(trainer.steps(&data, &batches).unwrap().len(), batches.len()));
         // Adam divides by tiny gradients, which magnifies their rounding.
         assert_close(&trainer.network().parameters(), &expected.parameters(), 1e6, level.name());
     }
@@ -202,6 +203,21 @@ fn batches_of_many_tiles_and_shards() {
         [([20, 100, 3], 200), ([300, 200, 70], 300), ([200, 90, 2], 1100), ([2, 6, 2], 5000), ([700, 130, 3], 99)];
     for (widths, rows) in shapes {
         compare_levels::<f64>(Architecture::new(&widths, Activation::Relu, Loss::SoftmaxCrossEntropy), rows, 0);
+    }
+}
+
+#[test]
+fn steps_that_threads_share() {
+    let shapes: [(&[usize], usize); 5] = [
+        (&[24, 100, 2], 200),
+        (&[5, 150, 170, 130, 3], 9),
+        (&[400, 100, 90, 2], 40),
+        (&[9, 40, 2], 1100),
+        (&[700, 70, 1], 2),
+    ];
+    for ((widths, batch), activation) in shapes.into_iter().zip(Activation::ALL) {
+        let training = Training { weight_decay: 0.1, batch_size: Some(batch), ..Training::default() };
+        compare_training(&Case::plain(widths, activation, Loss::Squared, batch + 1), &training);
     }
 }
 

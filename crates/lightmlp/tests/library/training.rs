@@ -30,7 +30,7 @@ fn threads_change_no_bit() {
         scaled: true,
         ..Embedding::one_hot(9, 2, vec![3, 40])
     };
-    let shapes: [(&[usize], usize); 7] = [
+    let shapes: [(&[usize], usize); 10] = [
         (&[24, 100, 2], 200),
         (&[30, 129, 140, 3], 135),
         (&[300, 200, 5], 600),
@@ -38,6 +38,9 @@ fn threads_change_no_bit() {
         (&[9, 40, 2], 1200),
         (&[600, 100, 3], 70),
         (&[5, 7, 3], 900),
+        (&[1500, 80, 2], 512),
+        (&[8, 200, 210, 190, 2], 36),
+        (&[20, 90, 2], 4500),
     ];
     for ((widths, batch), activation) in
         shapes.into_iter().zip([Activation::Relu, Activation::Gelu].into_iter().cycle())
@@ -58,7 +61,7 @@ fn threads_change_no_bit() {
                 (bits(trainer.network()), trainer.history().clone())
             };
             let alone = run(1);
-            assert!([2, 3, 7].into_iter().all(|threads| run(threads) == alone), "{widths:?}");
+            assert!([2, 3, 7, 16].into_iter().all(|threads| run(threads) == alone), "{widths:?}");
         }
     }
 }

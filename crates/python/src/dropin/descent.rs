@@ -55,6 +55,14 @@ struct Rule {
 }
 
 impl Rule {
+    /// The rate for the epoch after so many rows, unless there is a plateau.
+    fn rate_after(&self, rows_seen: u64) -> f64 {
+        match self.schedule.as_str() {
+            "invscaling" => self.learning_rate_init / (rows_seen as f64 + 1.0).powf(self.power_t),
+            _ => self.learning_rate,
+        }
+    }
+
     fn optimizer(&self) -> Optimizer {
         match self.solver.as_str() {
             "adam" => Optimizer::Adam { beta1: self.beta_1, beta2: self.beta_2, epsilon: self.epsilon },
@@ -82,8 +90,6 @@ struct Descent<'a, T: Real> {
     best: Option<Network<T>>,
     record: Record,
     signals: Signals,
-    /// Whether a batch might have no weight at all.
-    weightless: bool,
 }
 
 /// Updates `optimizer` and `random_state`, and returns the layers and the [`Record`].
@@ -119,8 +125,7 @@ pub fn run<'py, T: Float>(
         rows_seen: plan.rows_seen,
         converged: false,
     };
-    let (trainer, weightless) = (trainer.or_raise()?, data.rows().iter().any(|&row| data.weight(row).is_zero()));
-    let mut descent = Descent { plan, rule, trainer, best, record, signals: Signals::new(), weightless };
+    let mut descent = Descent { plan, rule, trainer: trainer.or_raise()?, best, record, signals: Signals::new() };
     let mut shuffler = plan.shuffle.then(|| Shuffler::copy_of(random_state)).transpose()?;
     py.detach(|| descent.train(data, validation.as_ref(), shuffler.as_mut()))?;
 
@@ -139,52 +144,70 @@ impl<T: Real> Descent<'_, T> {
         validation: Option<&Dataset<T>>,
         mut shuffler: Option<&mut Shuffler>,
     ) -> PyResult<()> {
-        let (mut order, mut unchecked) = (data.rows().to_vec(), self.plan.unchecked);
-        let inverse_scaling = self.rule.schedule == "invscaling";
+        let (mut order, mut orders, mut unchecked) = (data.rows().to_vec(), Vec::new(), self.plan.unchecked);
         while self.record.losses.len() < self.plan.epochs && !self.record.converged {
+            let epochs = if validation.is_some() { 1 } else { self.epochs_at_once(order.len()) };
+            orders.clear();
             if let Some(shuffler) = &mut shuffler {
-                shuffler.shuffle(&mut order);
+                for _ in 0..epochs {
+                    shuffler.shuffle(&mut order);
+                    orders.extend_from_slice(&order);
+                }
             }
-            let loss = self.epoch(data, &order)?;
-            if !loss.is_finite() && std::mem::take(&mut unchecked) {
-                data.check_finite().or_raise()?;
-            }
-            self.record.losses.push(loss);
-            self.record.rows_seen += order.len() as u64;
-            self.say(|| format!("Iteration {}, loss = {loss:.8}", self.record.losses.len()))?;
-            let stalled = match validation {
-                Some(validation) => self.watch_score(validation)?,
-                None => self.watch_loss(loss),
-            };
-            self.record.no_improvement_count = if stalled { self.record.no_improvement_count + 1 } else { 0 };
-            if inverse_scaling {
-                let slowdown = (self.record.rows_seen as f64 + 1.0).powf(self.rule.power_t);
-                self.rule.learning_rate = self.rule.learning_rate_init / slowdown;
-            }
-            if self.record.no_improvement_count as f64 > self.plan.n_iter_no_change {
-                self.on_plateau(if validation.is_some() { "Validation score" } else { "Training loss" })?;
+            let orders = if orders.is_empty() { &order } else { &orders };
+            for loss in self.epochs(data, orders.chunks(order.len()).cycle().take(epochs))? {
+                if !loss.is_finite() && std::mem::take(&mut unchecked) {
+                    data.check_finite().or_raise()?;
+                }
+                self.end_epoch(loss, order.len(), validation)?;
             }
         }
         Ok(())
     }
 
-    /// Steps through `order`, and returns the mean loss.
-    fn epoch(&mut self, data: &Dataset<T>, order: &[u32]) -> PyResult<f64> {
-        let outputs = objective::averaged_outputs(self.trainer.network());
-        // The penalty is not averaged over outputs, so it has to be known apart for each step.
-        let apart = outputs > 1.0 && self.plan.alpha > 0.0;
-        let steps = if apart || self.weightless { 1 } else { self.trainer.steps_per_report(order.len()) };
-        let mut total = 0.0;
-        for rows in order.chunks(steps * self.plan.batch_size).filter(|rows| data.total_weight(rows) > 0.0) {
-            let penalty = match apart {
-                true => objective::penalty(self.trainer.network(), self.plan.alpha, data.total_weight(rows)),
-                false => 0.0,
-            };
-            let objective = self.trainer.steps(data, rows, self.rule.learning_rate).or_raise()?;
-            total += objective::reported(objective, penalty * rows.len() as f64, outputs);
+    /// As many as take a few milliseconds, and cannot meet a plateau before their end.
+    fn epochs_at_once(&self, rows: usize) -> usize {
+        let patience = (self.plan.n_iter_no_change - self.record.no_improvement_count as f64 + 1.0) as usize;
+        let quick = self.trainer.steps_per_report(rows) / rows.div_ceil(self.plan.batch_size);
+        quick.min(patience).min(self.plan.epochs - self.record.losses.len()).max(1)
+    }
+
+    /// Steps through each order of the rows, and returns each epoch's mean loss.
+    fn epochs<'a>(&mut self, data: &Dataset<T>, orders: impl Iterator<Item = &'a [u32]>) -> PyResult<Vec<f64>> {
+        let (rows, outputs) = (data.rows().len(), objective::averaged_outputs(self.trainer.network()));
+        let mut steps = orders.enumerate().flat_map(|(epoch, order)| {
+            let seen = self.record.rows_seen + (epoch * rows) as u64;
+            let rate = if epoch == 0 { self.rule.learning_rate } else { self.rule.rate_after(seen) };
+            let batches = order.chunks(self.plan.batch_size).filter(|rows| data.total_weight(rows) > 0.0);
+            batches.map(move |rows| (epoch, (rows, rate)))
+        });
+        let mut losses = Vec::new();
+        loop {
+            let (epochs, batches): (Vec<_>, Vec<_>) = steps.by_ref().take(self.trainer.steps_per_report(rows)).unzip();
+            let Some(last) = epochs.last() else { return Ok(losses) };
+            losses.resize(last + 1, 0.0);
+            let costs = self.trainer.steps(data, &batches).or_raise()?;
+            for ((epoch, (batch, _)), cost) in epochs.into_iter().zip(batches).zip(costs) {
+                losses[epoch] += objective::reported(cost, outputs) * (batch.len() as f64 / rows as f64);
+            }
             self.signals.check()?;
         }
-        Ok(total / order.len() as f64)
+    }
+
+    fn end_epoch(&mut self, loss: f64, rows: usize, validation: Option<&Dataset<T>>) -> PyResult<()> {
+        self.record.losses.push(loss);
+        self.record.rows_seen += rows as u64;
+        self.say(|| format!("Iteration {}, loss = {loss:.8}", self.record.losses.len()))?;
+        let stalled = match validation {
+            Some(validation) => self.watch_score(validation)?,
+            None => self.watch_loss(loss),
+        };
+        self.record.no_improvement_count = if stalled { self.record.no_improvement_count + 1 } else { 0 };
+        self.rule.learning_rate = self.rule.rate_after(self.record.rows_seen);
+        if self.record.no_improvement_count as f64 > self.plan.n_iter_no_change {
+            self.on_plateau(if validation.is_some() { "Validation score" } else { "Training loss" })?;
+        }
+        Ok(())
     }
 
     /// Notes the best loss, and returns whether this one failed to improve on it by `tol`.

@@ -1,6 +1,9 @@
 //! The `lbfgs` solver.
 
-use lightmlp::{NetworkError, Optimizer, Trainer, Training, train::Stop};
+use lightmlp::{
+    NetworkError, Optimizer, Trainer, Training,
+    train::{Cost, Stop},
+};
 use pyo3::{IntoPyObjectExt, prelude::*};
 
 use super::{
@@ -39,7 +42,7 @@ pub fn run<'py, T: Float>(py: Python<'py>, problem: &Problem<'py, T>, plan: &Pla
         PyResult::Ok(trainer.history().training.last().copied().unwrap_or(f64::NAN))
     })?;
     let (network, progress) = (trainer.network(), trainer.progress());
-    let penalty = objective::penalty(network, plan.alpha, data.total_weight(data.rows()));
-    let loss = objective::reported(objective, penalty, objective::averaged_outputs(network));
+    let penalty = 0.5 * plan.alpha * network.weight_norm().powi(2) / data.total_weight(data.rows());
+    let loss = objective::reported(Cost { loss: objective - penalty, penalty }, objective::averaged_outputs(network));
     (layers(py, network), progress.epoch, loss, progress.stop == Some(Stop::Converged)).into_bound_py_any(py)
 }
