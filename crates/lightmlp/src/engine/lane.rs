@@ -80,7 +80,7 @@ impl<T: Real> Lane<T> {
                     self.sums.enter(share.network.kernels, shard - self.shards.start);
                 }
                 // Full-batch training finds its rows where it left them.
-                if number > 0 || !loaded.is_some_and(|loaded| std::ptr::eq(loaded, batch)) {
+                if number > 0 || !loaded.is_some_and(|loaded: &[u32]| std::ptr::eq(loaded, batch)) {
                     self.load(share.network, data, batch, rows);
                 }
                 loaded = (number == 0).then_some(batch);

@@ -29,6 +29,8 @@ const SHARD_ROWS: usize = 128;
 const EXCHANGE: usize = 12_000;
 /// The cost of sending one value and receiving another.
 const TRANSFER: usize = 12;
+/// Sharing one of the front's sums costs as much as sharing so many parameters: its products are narrower too.
+const FRONT: usize = 4;
 /// The cost of reading and updating one parameter.
 const UPDATE: usize = 8;
 
@@ -186,7 +188,7 @@ impl Plan {
 fn cost_of_sharing(layout: &Layout, rows: usize, front: usize) -> usize {
     let sums = rows * layout.widths[1..=front].iter().sum::<usize>();
     let in_front: usize = layout.widths[..=front].windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
-    2 * (2 * (front + 1) * EXCHANGE + TRANSFER * (layout.parameters - in_front + 3 * sums / 2))
+    2 * (2 * (front + 1) * EXCHANGE + TRANSFER * (layout.parameters - in_front + FRONT * sums))
 }
 
 /// Cuts tensors into blocks, and gives each shard an even run of them. Returns the blocks and where each run starts.
