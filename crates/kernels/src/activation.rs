@@ -74,8 +74,8 @@ impl Activation {
 pub fn activate<S: Simd, V: Vector<S>>(
     simd: S,
     activation: Activation,
-    units: ViewMut<V::Element>,
-    slopes: Option<ViewMut<V::Element>>,
+    units: &mut ViewMut<V::Element>,
+    slopes: Option<&mut ViewMut<V::Element>>,
 ) {
     // One loop per activation, each with its constants in registers.
     macro_rules! each {
@@ -92,8 +92,8 @@ pub fn activate<S: Simd, V: Vector<S>>(
 fn sweep<S: Simd, V: Vector<S>>(
     simd: S,
     activation: Activation,
-    units: ViewMut<V::Element>,
-    slopes: Option<ViewMut<V::Element>>,
+    units: &mut ViewMut<V::Element>,
+    slopes: Option<&mut ViewMut<V::Element>>,
 ) {
     let (rows, columns, stride) = (units.rows, units.columns, units.stride);
     let slopes = slopes.map(|slopes| {

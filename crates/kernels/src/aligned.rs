@@ -15,6 +15,7 @@ use crate::{Real, pages};
 const APART_BYTES: usize = 128;
 /// A pool that has given out less than this is not worth clearing a huge page for.
 const SMALL_POOL_BYTES: usize = 512 << 10;
+const GAP_BYTES: usize = 8 << 10;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Only the pages in use take up memory.
 const MAP_BYTES: usize = 2 * HUGE_PAGE_BYTES;
@@ -56,6 +57,17 @@ pub fn pooled<R>(make: impl FnOnce() -> R) -> R {
     let made = make();
     POOL.set(outer);
     made
+}
+
+/// Within [`pooled`], keeps the next buffers far from the last, for another thread to write.
+///
+/// A core fetches ahead of what it reads, and so takes lines away from a core that works on neighbouring memory.
+pub fn keep_apart() {
+    POOL.with_borrow_mut(|pool| {
+        let Some(pool) = pool else { return };
+        pool.given = pool.given.max(SMALL_POOL_BYTES);
+        pool.take::<u8>(GAP_BYTES);
+    });
 }
 
 impl Pool {

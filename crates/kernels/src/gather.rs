@@ -13,9 +13,9 @@ pub fn gather<S: Simd, V: Vector<S>>(
     source: &[V::Element],
     stride: usize,
     rows: &[u32],
-    out: FactorMut<V::Element>,
+    out: &mut FactorMut<V::Element>,
 ) {
-    let ((height, width), transposed, mut out) = (out.shape(), out.transposed, out.view);
+    let ((height, width), transposed, out) = (out.shape(), out.transposed, &mut out.view);
     assert_eq!(height, rows.len());
     if transposed {
         let last = rows.iter().copied().max().unwrap_or(0) as usize;

@@ -24,7 +24,7 @@ macro_rules! kernels {
         }
 
         impl<T: Real, S: Simd> Kernels<T> for Vectorised<S> {
-            $(fn $name(&self, $($argument: $type),*) $(-> $result)? {
+            $(#[allow(unused_mut)] fn $name(&self, $(mut $argument: $type),*) $(-> $result)? {
                 let $simd = self.0;
                 vectorised!($simd, $body)
             })*
@@ -37,18 +37,18 @@ kernels! {
 
     /// `c = finish(begin + a·b)`
     fn product(a: Factor<T>, b: Factor<T>, c: FactorMut<T>, begin: Begin<T>, finish: Finish<T>, order: Order)
-        = product::product::<S, Native<S, T>>(simd, a, b, c, begin, finish, order);
+        = product::product::<S, Native<S, T>>(simd, &a, &b, &mut c, &begin, &finish, order);
 
     /// Applies the activation in place, and keeps its slopes if asked.
     fn activate(activation: Activation, units: ViewMut<T>, slopes: Option<ViewMut<T>>)
-        = activation::activate::<S, Native<S, T>>(simd, activation, units, slopes);
+        = activation::activate::<S, Native<S, T>>(simd, activation, &mut units, slopes.as_mut());
 
     /// Applies a dropout mask in place.
     fn dropout(mask: Dropout, units: ViewMut<T>) = dropout::dropout::<S, Native<S, T>>(simd, mask, units);
 
     /// Replaces logits (outputs × rows) by the weighted loss's gradient, and each row's weight by its weighted loss.
     fn loss(loss: Loss, logits: ViewMut<T>, targets: View<T>, weights: &mut [T])
-        = loss::loss::<S, Native<S, T>>(simd, loss, logits, targets, weights);
+        = loss::loss::<S, Native<S, T>>(simd, loss, &mut logits, targets, weights);
 
     /// Replaces logits (outputs × rows) by predictions.
     fn link(loss: Loss, logits: ViewMut<T>) = loss::link::<S, Native<S, T>>(simd, loss, logits);
@@ -66,7 +66,7 @@ kernels! {
         = waves::add_gradient::<S, Native<S, T>>(simd, parameters, mixed, input, deltas, gradient);
 
     /// Copies rows of an unpadded matrix, as far as `out` is wide.
-    fn gather(source: &[T], stride: usize, rows: &[u32], out: FactorMut<T>) = gather::gather::<S, Native<S, T>>(simd, source, stride, rows, out);
+    fn gather(source: &[T], stride: usize, rows: &[u32], out: FactorMut<T>) = gather::gather::<S, Native<S, T>>(simd, source, stride, rows, &mut out);
 
     /// Adds each column of `a` to a padded row of sums.
     fn add_columns(a: Factor<T>, sums: &mut [T]) = match a.transposed {

@@ -29,7 +29,7 @@ mod vector;
 mod waves;
 
 pub use activation::{Activation, GELU_CUBIC, GELU_LINEAR, LEAK};
-pub use aligned::{Aligned, pooled};
+pub use aligned::{Aligned, keep_apart, pooled};
 pub use dropout::Dropout;
 pub use kernels::Kernels;
 pub use level::{Level, UnknownLevel};

@@ -62,7 +62,7 @@ impl Loss {
 pub fn loss<S: Simd, V: Vector<S>>(
     simd: S,
     loss: Loss,
-    mut logits: ViewMut<V::Element>,
+    logits: &mut ViewMut<V::Element>,
     targets: View<V::Element>,
     weights: &mut [V::Element],
 ) {
@@ -79,7 +79,7 @@ pub fn loss<S: Simd, V: Vector<S>>(
             for output in 0..outputs {
                 right = class.simd_eq(V::all(simd, output as f64)).select(V::load(simd, logits.row(output), at), right);
             }
-            let (top, sum) = exponentiate::<S, V>(simd, &mut logits, at);
+            let (top, sum) = exponentiate::<S, V>(simd, logits, at);
             // `ln` cannot pass on a NaN, so the last term does.
             total = top - right + ln(sum) + sum * zero;
             let share = weight / sum;

@@ -38,7 +38,7 @@ struct Shared {
 
 /// Keeps what different threads write on different cache lines.
 #[derive(Default)]
-#[repr(align(128))]
+#[repr(align(4096))]
 pub(crate) struct Apart<T>(pub T);
 
 #[derive(Default)]

@@ -11,8 +11,8 @@ use crate::{Real, vector::Vector};
 pub const LN_ERROR: f64 = 3.0;
 
 /// `2·atanh(s) / s` as a series in `s²`: `2 / (2i + 1)`.
-const ATANH: [f64; 11] = {
-    let (mut terms, mut i) = ([0.0; 11], 0);
+const ATANH: [f64; 17] = {
+    let (mut terms, mut i) = ([0.0; 17], 0);
     while i < terms.len() {
         terms[i] = 2.0 / (2 * i + 1) as f64;
         i += 1;
@@ -32,13 +32,18 @@ pub fn ln<S: Simd, V: Vector<S>>(x: V) -> V {
     let whole = (1u64 << fraction_bits) as f64;
     let n = V::from_bits(exponent | x.constant(whole).to_bits()) - x.constant(whole + V::Element::EXPONENT_BIAS);
     let s = (m - one) / (m + one);
-    n.mul_add(x.constant(LN_2.0), n.mul_add(x.constant(LN_2.1), s * series(Bundle([s * s]), ATANH, 5).0[0]))
+    n.mul_add(
+        x.constant(LN_2.0),
+        n.mul_add(
+            x.constant(LN_2.1),
+            s * series(Bundle([s * s]), *const { ATANH.first_chunk::<11>().unwrap() }, 5).0[0],
+        ),
+    )
 }
 
-/// `ln(1 + x)` for `x ≥ 0`, accurate for tiny `x` too.
+/// `ln(1 + x) = 2·atanh(x / (2 + x))`, for `x` from 0 to 1.
 #[inline(always)]
 pub fn ln_1p<S: Simd, V: Vector<S>>(x: V) -> V {
-    let one = x.constant(1.0);
-    let sum = x + one;
-    ln(sum) + (x - (sum - one)) / sum
+    let s = x / (x + x.constant(2.0));
+    s * series(Bundle([s * s]), ATANH, 7).0[0]
 }

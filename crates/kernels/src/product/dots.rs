@@ -2,43 +2,34 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Finish, Start, transpose::MOST_LANES};
-use crate::{
-    View,
-    vector::{Vector, vectorised},
-};
+use super::{Block, Start, transpose::MOST_LANES};
+use crate::vector::{Vector, vectorised};
 
-/// `out[i][j] = finish(start + a[i]·b[j])`
+/// `out[i][j] = finish(start + a[i]·b[j])`, for so many `columns`.
 ///
 /// # Safety
-/// The factors are equally wide, and the other matrices have a row for each of `a`'s and a column for each of `b`'s.
+/// The block is a whole product whose `B` is stored transposed, and whose `A` is not.
 #[inline(never)]
-pub unsafe fn dots<S: Simd, V: Vector<S>>(
-    simd: S,
-    a: View<V::Element>,
-    b: View<V::Element>,
-    (out, out_stride): (*mut V::Element, usize),
-    start: Start<V::Element>,
-    finish: Finish<V::Element>,
-) {
-    let vectors = a.columns.div_ceil(V::LEN);
+pub unsafe fn dots<S: Simd, V: Vector<S>>(simd: S, block: &Block<V::Element>, columns: usize) {
     vectorised!(simd, unsafe {
-        for first in (0..b.rows).step_by(V::LEN) {
-            let (count, rights) = (V::LEN.min(b.rows - first), b.values.as_ptr().add(first * b.stride));
-            for i in 0..a.rows {
-                let left = a.values.as_ptr().add(i * a.stride);
+        let Block { a, a_row, b, b_stride, start, finish, out, out_stride, height, steps, .. } = *block;
+        let vectors = steps.div_ceil(V::LEN);
+        for first in (0..columns).step_by(V::LEN) {
+            let (count, rights) = (V::LEN.min(columns - first), b.wrapping_add(first * b_stride));
+            for i in 0..height {
+                let left = a.wrapping_add(i * a_row);
                 let mut sums = [V::all(simd, 0.0); MOST_LANES];
                 for v in 0..vectors {
                     let (x, mut right) = (V::read(simd, left.add(v * V::LEN)), rights.add(v * V::LEN));
                     if count == V::LEN {
                         for j in 0..V::LEN {
                             sums[j] = x.mul_add(V::read(simd, right), sums[j]);
-                            right = right.wrapping_add(b.stride);
+                            right = right.wrapping_add(b_stride);
                         }
                     } else {
                         for j in 0..V::LEN {
                             if j < count {
-                                sums[j] = x.mul_add(V::read(simd, right.add(j * b.stride)), sums[j]);
+                                sums[j] = x.mul_add(V::read(simd, right.add(j * b_stride)), sums[j]);
                             }
                         }
                     }

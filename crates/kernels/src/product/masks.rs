@@ -4,25 +4,21 @@ use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
 
-use super::{DEPTH, HEIGHT};
-use crate::{Factor, vector::Vector};
+use super::{Block, DEPTH, HEIGHT};
+use crate::vector::Vector;
 
 /// Whether the first few stored rows of the block have so few zeros that the rest are not worth a look.
 ///
 /// # Safety
 /// As for [`fill`].
 #[inline(always)]
-pub unsafe fn looks_dense<S: Simd, V: Vector<S>>(
-    simd: S,
-    corner: *const V::Element,
-    a: &Factor<V::Element>,
-    height: usize,
-    steps: usize,
-) -> bool {
-    let (rows, columns) = if a.transposed { (steps, DEPTH.min(height)) } else { (height, steps) };
+pub unsafe fn looks_dense<S: Simd, V: Vector<S>>(simd: S, block: &Block<V::Element>, transposed: bool) -> bool {
+    let Block { a: corner, height, steps, .. } = *block;
+    let (rows, columns, stride) =
+        if transposed { (steps, DEPTH.min(height), block.a_step) } else { (height, steps, block.a_row) };
     let (rows, mut count) = (rows.min(4), 0);
     for row in 0..rows {
-        count += unsafe { mask::<S, V>(simd, corner.add(row * a.view.stride), columns) }.count_ones() as usize;
+        count += unsafe { mask::<S, V>(simd, corner.add(row * stride), columns) }.count_ones() as usize;
     }
     rows == 4 && 8 * count > 7 * rows * columns
 }
@@ -30,23 +26,21 @@ pub unsafe fn looks_dense<S: Simd, V: Vector<S>>(
 /// Fills the first `height` masks and returns how many bits are set.
 ///
 /// # Safety
-/// `corner` starts a cache line of `a`, and the block lies within `a`.
+/// The block starts on a cache line of `A`, and lies within it.
 #[inline(always)]
 pub unsafe fn fill<S: Simd, V: Vector<S>>(
     simd: S,
-    corner: *const V::Element,
-    a: &Factor<V::Element>,
-    height: usize,
-    steps: usize,
+    block: &Block<V::Element>,
+    transposed: bool,
     masks: &mut [MaybeUninit<u64>; HEIGHT],
 ) -> usize {
-    let (stride, mut count) = (a.view.stride, 0);
-    if a.transposed {
+    let (Block { a: corner, a_row, a_step, height, steps, .. }, mut count) = (*block, 0);
+    if transposed {
         for first in (0..height).step_by(DEPTH) {
             let mut square = [0; DEPTH];
             for step in 0..steps {
                 square[step] =
-                    unsafe { mask::<S, V>(simd, corner.add(step * stride + first), DEPTH.min(height - first)) };
+                    unsafe { mask::<S, V>(simd, corner.add(step * a_step + first), DEPTH.min(height - first)) };
                 count += square[step].count_ones();
             }
             transpose_bits(&mut square);
@@ -56,7 +50,7 @@ pub unsafe fn fill<S: Simd, V: Vector<S>>(
         }
     } else {
         for row in 0..height {
-            count += masks[row].write(unsafe { mask::<S, V>(simd, corner.add(row * stride), steps) }).count_ones();
+            count += masks[row].write(unsafe { mask::<S, V>(simd, corner.add(row * a_row), steps) }).count_ones();
         }
     }
     count as usize

@@ -16,7 +16,10 @@ use fearless_simd::prelude::*;
 use dots::dots;
 use tile::Block;
 
-use crate::{Factor, FactorMut, Real, View, padded, vector::Vector};
+use crate::{
+    Factor, FactorMut, Real, View, padded,
+    vector::{Vector, vectorised},
+};
 
 /// Steps along the shared dimension in a block: the bits of a mask.
 const DEPTH: usize = 64;
@@ -110,69 +113,96 @@ impl<T: Real> Finish<'_, T> {
 #[inline(always)]
 pub(crate) fn product<S: Simd, V: Vector<S>>(
     simd: S,
-    a: Factor<V::Element>,
-    b: Factor<V::Element>,
-    c: FactorMut<V::Element>,
-    begin: Begin<V::Element>,
-    finish: Finish<V::Element>,
+    a: &Factor<V::Element>,
+    b: &Factor<V::Element>,
+    c: &mut FactorMut<V::Element>,
+    begin: &Begin<V::Element>,
+    finish: &Finish<V::Element>,
     order: Order,
 ) {
     // `Cᵀ = Bᵀ·Aᵀ`
-    let (a, b, flipped, c) = if c.transposed { (b.t(), a.t(), true, c.view) } else { (a, b, false, c.view) };
+    let (flipped, c) = (c.transposed, &mut c.view);
+    let (a, b) = if flipped { (b, a) } else { (a, b) };
+    let (a, b) = (a.view.oriented(a.transposed != flipped), b.view.oriented(b.transposed != flipped));
     let ((rows, depth), columns) = (a.shape(), c.columns);
     assert!(b.shape() == (depth, columns) && c.rows == rows, "the factors' shapes do not match");
     finish.assert_shape(c.shape());
     let (out, out_stride) = (c.values.as_mut_ptr(), c.stride);
-    let start = match begin {
+    let start = match *begin {
         Begin::Zero => Start::Zero,
         Begin::Row(row) if flipped => Start::Column(row[..rows].as_ptr()),
         Begin::Row(row) => Start::Rows(row[..padded::<V::Element>(columns)].as_ptr(), 0),
         Begin::Output => Start::Rows(out.cast_const(), out_stride),
     };
-    if b.transposed && !a.transposed && rows <= FEW_ROWS {
-        // SAFETY: the shapes were checked above.
-        return unsafe { dots::<S, V>(simd, a.view, b.view, (out, out_stride), start, finish) };
-    }
     let (a_row, a_step) = if a.transposed { (1, a.view.stride) } else { (a.view.stride, 1) };
+    let whole = Block {
+        a: a.view.values.as_ptr(),
+        a_row,
+        a_step,
+        b: b.view.values.as_ptr(),
+        b_stride: b.view.stride,
+        start,
+        finish,
+        out,
+        out_stride,
+        first_row: 0,
+        first_column: 0,
+        height: rows,
+        steps: depth,
+    };
     let vectors = columns.div_ceil(V::LEN);
-    let mut masks = [MaybeUninit::<u64>::uninit(); HEIGHT];
-    let mut packed = MaybeUninit::<[V; DEPTH * WIDTH]>::uninit();
-    let packed = packed.as_mut_ptr().cast::<V::Element>();
+    // SAFETY: the shapes were checked above.
+    unsafe {
+        if b.transposed && !a.transposed && rows <= FEW_ROWS {
+            dots::<S, V>(simd, &whole, columns);
+        } else if !b.transposed && depth <= DEPTH && rows <= HEIGHT && !sparse::could_pay(vectors, depth) {
+            tile::dense::<S, V>(simd, &whole, vectors);
+        } else {
+            in_blocks::<S, V>(simd, &whole, [a.transposed, b.transposed], columns, order);
+        }
+    }
+}
 
-    for first_row in (0..rows).step_by(HEIGHT) {
-        for first_step in (0..depth.max(1)).step_by(DEPTH) {
-            let (height, steps) = (HEIGHT.min(rows - first_row), DEPTH.min(depth - first_step));
-            // SAFETY: the shapes were checked above, and the block lies within them.
-            unsafe {
-                let corner = a.view.values.as_ptr().wrapping_add(first_row * a_row + first_step * a_step);
-                let skipping = sparse::could_pay(vectors, steps)
-                    && !masks::looks_dense::<S, V>(simd, corner, &a, height, steps)
-                    && {
-                        let not_zero = masks::fill::<S, V>(simd, corner, &a, height, steps, &mut masks);
+/// # Safety
+/// `whole`, so many `columns` wide, lies within its matrices.
+#[inline(never)]
+unsafe fn in_blocks<S: Simd, V: Vector<S>>(
+    simd: S,
+    whole: &Block<V::Element>,
+    [a_transposed, b_transposed]: [bool; 2],
+    columns: usize,
+    order: Order,
+) {
+    vectorised!(simd, unsafe {
+        let vectors = columns.div_ceil(V::LEN);
+        let mut masks = [MaybeUninit::<u64>::uninit(); HEIGHT];
+        let mut packed = MaybeUninit::<[V; DEPTH * WIDTH]>::uninit();
+        let packed = packed.as_mut_ptr().cast::<V::Element>();
+        for first_row in (0..whole.height).step_by(HEIGHT) {
+            for first_step in (0..whole.steps.max(1)).step_by(DEPTH) {
+                let (height, steps) = (HEIGHT.min(whole.height - first_row), DEPTH.min(whole.steps - first_step));
+                let mut block = Block {
+                    a: whole.a.wrapping_add(first_row * whole.a_row + first_step * whole.a_step),
+                    start: if first_step == 0 { whole.start } else { Start::Rows(whole.out, whole.out_stride) },
+                    finish: if first_step + steps == whole.steps { whole.finish } else { &Finish::Store },
+                    first_row,
+                    height,
+                    steps,
+                    ..*whole
+                };
+                let skipping =
+                    sparse::could_pay(vectors, steps) && !masks::looks_dense::<S, V>(simd, &block, a_transposed) && {
+                        let not_zero = masks::fill::<S, V>(simd, &block, a_transposed, &mut masks);
                         sparse::pays::<V>(vectors, height, steps, not_zero, order)
                     };
                 for (first_vector, width) in even_parts(vectors, sparse::most_width::<V>()) {
-                    let first_column = first_vector * V::LEN;
-                    let (b, b_stride) = if b.transposed {
-                        transpose::pack::<S, V>(simd, b.view, first_column, width, first_step, steps, packed);
-                        (packed.cast_const(), width * V::LEN)
+                    let first = first_vector * V::LEN;
+                    (block.first_column, block.b, block.b_stride) = if b_transposed {
+                        let corner = whole.b.wrapping_add(first * whole.b_stride + first_step);
+                        transpose::pack::<S, V>(simd, corner, whole.b_stride, columns - first, width, steps, packed);
+                        (first, packed.cast_const(), width * V::LEN)
                     } else {
-                        (b.view.values.as_ptr().wrapping_add(first_step * b.view.stride + first_column), b.view.stride)
-                    };
-                    let block = Block {
-                        a: corner,
-                        a_row,
-                        a_step,
-                        b,
-                        b_stride,
-                        start: if first_step == 0 { start } else { Start::Rows(out, out_stride) },
-                        finish: if first_step + steps == depth { finish } else { Finish::Store },
-                        out,
-                        out_stride,
-                        first_row,
-                        first_column,
-                        height,
-                        steps,
+                        (first, whole.b.wrapping_add(first_step * whole.b_stride + first), whole.b_stride)
                     };
                     if skipping {
                         sparse::strip::<S, V>(simd, &block, width, masks.as_ptr().cast(), order);
@@ -182,7 +212,7 @@ pub(crate) fn product<S: Simd, V: Vector<S>>(
                 }
             }
         }
-    }
+    });
 }
 
 /// The start and length of the fewest parts of `total` that are at most `most` long and nearly equal.

@@ -17,7 +17,7 @@ pub struct Block<'a, T> {
     pub b: *const T,
     pub b_stride: usize,
     pub start: Start<T>,
-    pub finish: Finish<'a, T>,
+    pub finish: &'a Finish<'a, T>,
     pub out: *mut T,
     pub out_stride: usize,
     pub first_row: usize,
@@ -163,7 +163,7 @@ pub unsafe fn finish<S: Simd, V: Vector<S>, const M: usize, const N: usize>(
             }
         }};
     }
-    match block.finish {
+    match *block.finish {
         Finish::Store => store!(Finish::<V::Element>::Store),
         Finish::Relu => store!(Finish::<V::Element>::Relu),
         Finish::Times(slopes) => store!(Finish::Times(slopes)),

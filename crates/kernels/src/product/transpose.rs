@@ -2,37 +2,34 @@
 
 use fearless_simd::prelude::*;
 
-use crate::{
-    View,
-    vector::{Vector, vectorised},
-};
+use crate::vector::{Vector, vectorised};
 
 /// Lanes of the widest vector.
 pub const MOST_LANES: usize = 16;
 
-/// Writes the transpose of `width` vectors' worth of rows and `steps` columns of `b` to `packed`, in rows of `width`
-/// vectors. Rows beyond the end of `b` count as zero.
+/// Writes the transpose of `width` vectors' worth of rows and `steps` columns to `packed`, in rows of `width` vectors.
+/// The matrix has so many `rows` from `corner` on, and any more count as zero.
 ///
 /// # Safety
-/// `first_step` starts a cache line, the steps lie within `b`, and `packed` has room for them, rounded up to a vector.
+/// `corner` starts a cache line, the steps lie within the matrix, and `packed` has room for them, rounded up to a vector.
 #[inline(never)]
 pub unsafe fn pack<S: Simd, V: Vector<S>>(
     simd: S,
-    b: View<V::Element>,
-    first_row: usize,
+    corner: *const V::Element,
+    stride: usize,
+    rows: usize,
     width: usize,
-    first_step: usize,
     steps: usize,
     packed: *mut V::Element,
 ) {
     vectorised!(simd, unsafe {
         for v in 0..width {
-            let top = first_row + v * V::LEN;
+            let top = v * V::LEN;
             for step in (0..steps).step_by(V::LEN) {
                 let mut square = [V::all(simd, 0.0); MOST_LANES];
                 for i in 0..V::LEN {
-                    if top + i < b.rows {
-                        square[i] = V::read(simd, b.values.as_ptr().add((top + i) * b.stride + first_step + step));
+                    if top + i < rows {
+                        square[i] = V::read(simd, corner.add((top + i) * stride + step));
                     }
                 }
                 // Each round of interleaving moves one bit of the row's index into the lane's.

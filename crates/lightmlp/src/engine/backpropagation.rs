@@ -1,6 +1,6 @@
 //! A run of training steps, shared among [lanes](super::lane).
 
-use lightmlp_kernels::{Lockstep, Real, pooled};
+use lightmlp_kernels::{Aligned, Lockstep, Real, keep_apart, pooled};
 
 use super::{
     Cost, Lesson, Piece,
@@ -10,13 +10,16 @@ use super::{
 };
 use crate::network::{Dataset, Network, layout::Place};
 
+/// So little of the optimiser's memory is worth [keeping apart](keep_apart) from the next lane's.
+const NEARBY: usize = 50_000;
+
 pub(crate) struct Backpropagation<T: Real> {
     /// The most rows in a batch.
     pub rows: usize,
     plan: Plan,
     lanes: Vec<Lane<T>>,
-    /// Each lane reads the tail from a network of its own. Without a front, the first lane's is the real one.
-    copies: Vec<Network<T>>,
+    /// Each of several lanes reads the tail from a network of its own, and has room for a small optimiser's memory.
+    copies: Vec<(Network<T>, Aligned<T>)>,
     lockstep: Lockstep<T>,
 }
 
@@ -24,12 +27,16 @@ impl<T: Real> Backpropagation<T> {
     /// Room for batches of up to `rows` rows, on at most `threads` threads (0 is all).
     pub fn new(network: &Network<T>, rows: usize, threads: usize) -> Self {
         let plan = Plan::new(network, rows, threads);
-        pooled(|| Self {
-            rows,
-            lanes: (0..plan.lanes).map(|lane| Lane::new(network, &plan, lane, rows)).collect(),
-            copies: (usize::from(plan.front == 0)..plan.lanes).map(|_| network.blank()).collect(),
-            lockstep: Lockstep::new(plan.lanes, plan.threads, plan.mailbox_len()),
-            plan,
+        pooled(|| {
+            let (mut lanes, mut copies) = (Vec::new(), Vec::new());
+            for lane in 0..plan.lanes {
+                if plan.lanes > 1 {
+                    keep_apart();
+                    copies.push((network.blank(), Aligned::zeros(NEARBY.min(2 * plan.owned_by(lane).len()))));
+                }
+                lanes.push(Lane::new(network, &plan, lane, rows));
+            }
+            Self { rows, lanes, copies, lockstep: Lockstep::new(plan.lanes, plan.threads, plan.mailbox_len()), plan }
         })
     }
 
@@ -43,22 +50,33 @@ impl<T: Real> Backpropagation<T> {
     ) {
         let Self { plan, lanes, copies, lockstep, .. } = self;
         let (plan, tail, moments) = (&*plan, plan.tail().start, memory.len() / network.values.len());
-        copies.iter_mut().for_each(|copy| copy.values[tail..].copy_from_slice(&network.values[tail..]));
-
-        let (front_memory, mut memory) = memory.split_at_mut(moments * tail);
-        let (real, parameters) =
-            if tail == 0 { (Some(&mut *network), &mut [][..]) } else { (None, &mut network.values[..tail]) };
-        let mut fronts = plan.deal_front(Piece { parameters, memory: front_memory, moments }).into_iter();
-        let mut shares = lanes.iter_mut().zip(real.into_iter().chain(&mut *copies));
-        lockstep.run(|link| {
-            let (lane, network) = shares.next().expect("each lane has a network");
-            let memory = memory.split_off_mut(..moments * lane.own.len()).expect("the lanes own the tail");
-            let share = Share { network, front: fronts.next().unwrap_or_default(), memory, moments };
-            lane.learn(plan, link, share, data, lessons.clone())
-        });
-        if tail > 0 {
-            network.values[tail..].copy_from_slice(&copies[0].values[tail..]);
+        if let [lane] = &mut lanes[..] {
+            let mut lane = Some((lane, Share { network, front: Vec::new(), memory, moments }));
+            return lockstep.run(|link| {
+                let (lane, share) = lane.take().expect("there is one link");
+                lane.learn(plan, link, share, data, lessons.clone())
+            });
         }
+        let ((parameters, start), (front_memory, mut memory)) =
+            (network.values.split_at_mut(tail), memory.split_at_mut(moments * tail));
+        let fronts = plan.deal_front(Piece { parameters, memory: front_memory, moments });
+        let (start, mut shares) = (&*start, lanes.iter_mut().zip(&mut *copies).zip(fronts));
+        lockstep.run(|link| {
+            let ((lane, (network, nearby)), front) = shares.next().expect("there is a link for each lane");
+            let memory = memory.split_off_mut(..moments * lane.own.len()).expect("the lanes own the tail");
+            let lessons = lessons.clone();
+            // Each lane makes its own copies, which so start out in its core's cache.
+            async move {
+                network.values[tail..].copy_from_slice(start);
+                let Some(nearby) = nearby.get_mut(..memory.len()) else {
+                    return lane.learn(plan, link, Share { network, front, memory, moments }, data, lessons).await;
+                };
+                nearby.copy_from_slice(memory);
+                lane.learn(plan, link, Share { network, front, memory: nearby, moments }, data, lessons).await;
+                memory.copy_from_slice(nearby);
+            }
+        });
+        network.values[tail..].copy_from_slice(&copies[0].0.values[tail..]);
     }
 
     /// The cost of each step of the last run.

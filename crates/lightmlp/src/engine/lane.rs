@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use lightmlp_kernels::{Link, Real};
+use lightmlp_kernels::{Link, Real, prefetch};
 
 use super::{
     Cost, Lesson, Piece, Tile,
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::network::{Dataset, Network};
 
-#[repr(align(128))]
+#[repr(align(4096))]
 pub(super) struct Lane<T: Real> {
     index: usize,
     shards: Range<usize>,
@@ -66,7 +66,8 @@ impl<T: Real> Lane<T> {
     ) {
         self.costs.clear();
         let (mut loaded, mut is_behind) = (None, false);
-        for Lesson { rows: batch, weight, dropout, learn } in lessons {
+        let mut lessons = lessons.peekable();
+        while let Some(Lesson { rows: batch, weight, dropout, learn }) = lessons.next() {
             let step = self.costs.len();
             self.costs.extend(self.shards.clone().map(|_| Cost::default()));
             if weight == 0.0 {
@@ -102,6 +103,10 @@ impl<T: Real> Lane<T> {
                     self.costs[cost].penalty =
                         front.backward(plan, &mut link, &mut share.front, deltas, dropout, scratch, &learn).await;
                 }
+            }
+            if let Some(next) = lessons.peek().filter(|_| plan.lanes > 1) {
+                // The caller's core has shuffled them.
+                prefetch(&next.rows[plan.shard_rows(self.shards.start, next.rows.len())]);
             }
             self.update(plan, &mut link, &mut share, step, &learn).await;
             is_behind = plan.lanes > 1;

@@ -104,7 +104,7 @@ impl Plan {
 
     pub fn mailbox_len(&self) -> usize {
         let largest = (0..self.lanes).map(|lane| self.owned_by(lane).len()).max().unwrap_or(0);
-        if self.lanes > 1 { self.mail[self.front] + largest } else { 0 }
+        self.mail[self.front] + largest
     }
 
     /// Where parameters that `owner` has in the tail, or their gradient, are in a mailbox.
@@ -122,6 +122,7 @@ impl Plan {
         }
     }
 
+    #[inline]
     pub fn shards_of(&self, lane: usize) -> Range<usize> {
         lane * self.shards / self.lanes..(lane + 1) * self.shards / self.lanes
     }
@@ -157,6 +158,7 @@ impl Plan {
     }
 
     /// The part of the tail that a lane's shards own.
+    #[inline]
     pub fn owned_by(&self, lane: usize) -> Range<usize> {
         self.bounds[lane]..self.bounds[lane + 1]
     }
@@ -173,7 +175,7 @@ impl Plan {
 
     /// For each lane, its [parts](Self::front_part) of the front's parameters.
     pub fn deal_front<'a, T>(&self, mut front: Piece<'a, T>) -> Vec<Vec<Piece<'a, T>>> {
-        let mut hands: Vec<_> = (0..if self.front > 0 { self.lanes } else { 0 }).map(|_| Vec::new()).collect();
+        let mut hands: Vec<_> = (0..self.lanes).map(|_| Vec::new()).collect();
         for layer in 0..self.front {
             for (lane, hand) in hands.iter_mut().enumerate() {
                 let (weights, biases) = self.front_part(layer, lane);

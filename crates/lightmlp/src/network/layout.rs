@@ -52,11 +52,13 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    #[inline]
     pub fn span(&self) -> Range<usize> {
         self.offset..self.offset + self.rows * self.stride
     }
 
     /// The rows and the columns that it holds of the tensor in its plain shape.
+    #[inline]
     pub fn ranges(&self) -> (Range<usize>, Range<usize>) {
         let (rows, columns) = (self.first_row..self.first_row + self.rows, 0..self.columns);
         if self.transposed { (columns, rows) } else { (rows, columns) }
@@ -144,19 +146,23 @@ impl Layout {
         Self { tensors, widths, parameters, first_layer }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.tensors[self.tensors.len() - 1].span().end
     }
 
+    #[inline]
     pub fn weights(&self, layer: usize) -> &Place {
         &self.tensors[self.first_layer + 2 * layer]
     }
 
+    #[inline]
     pub fn biases(&self, layer: usize) -> &Place {
         &self.tensors[self.first_layer + 2 * layer + 1]
     }
 
     /// The embedding's tensors.
+    #[inline]
     pub fn embedding(&self) -> &[Place] {
         &self.tensors[..self.first_layer]
     }

@@ -46,12 +46,12 @@ impl<T: Real> Descent<T> {
         steps: impl Iterator<Item = Step<'a>> + Clone + Send,
     ) {
         let (rule, kernels, layout) = (self.rule, network.kernels, network.layout.clone());
-        let (widths, factors) = (&layout.widths[..], &training.rate_factors);
+        let (widths, factors, correction) = (&layout.widths[..], &training.rate_factors, bias_correction(rule));
         let lesson = move |Step { rows, number, rate, fade }| {
             let (weight, chance) = (data.total_weight(rows), training.dropout * fade);
             let dropout = (chance > 0.0).then(|| Dropout { chance, key: 0 }.of(training.seed).of(number));
             let shrink = if training.decay == Decay::Decoupled { rate * training.weight_decay * fade } else { 0.0 };
-            let (rate, penalty) = (rate * bias_correction(rule, number), training.penalty(weight) * fade);
+            let (rate, penalty) = (rate * correction(number), training.penalty(weight) * fade);
             let learn = move |block: &Place, piece: Piece<T>, gradient: &[T]| {
                 let (factor, decays) = match block.role {
                     Role::Weights(_) => (1.0, 1.0),
@@ -84,9 +84,13 @@ impl<T: Real> Descent<T> {
     }
 }
 
-/// Makes up for Adam's running means starting from zero.
-fn bias_correction(rule: Rule, step: u64) -> f64 {
-    let Rule::Adam { beta1, beta2, .. } = rule else { return 1.0 };
-    let steps = i32::try_from(step + 1).unwrap_or(i32::MAX);
-    (1.0 - beta2.powi(steps)).sqrt() / (1.0 - beta1.powi(steps))
+/// The factor on a step's rate that makes up for Adam's running means starting from zero.
+fn bias_correction(rule: Rule) -> impl Fn(u64) -> f64 + Copy {
+    let decays = if let Rule::Adam { beta1, beta2, .. } = rule { Some([beta1.ln(), beta2.ln()]) } else { None };
+    move |step| {
+        // Below this, the power is lost in rounding.
+        let filled =
+            |decay: f64| Some(decay * (step + 1) as f64).filter(|&ln| ln > -38.0).map_or(1.0, |ln| 1.0 - ln.exp());
+        decays.map_or(1.0, |[first, second]| filled(second).sqrt() / filled(first))
+    }
 }
