@@ -106,7 +106,7 @@ impl<T: Real> Lockstep<T> {
     /// With boxes of at least `len` values, all zero at first.
     pub fn new(lanes: usize, threads: usize, len: usize) -> Self {
         let page = PAGE_BYTES / size_of::<T>();
-        let box_len = if lanes > 1 { (len + page).next_multiple_of(page) } else { 0 };
+        let box_len = if len > 0 { (len + page).next_multiple_of(page) } else { 0 };
         let counts = (0..lanes).map(|_| Count::default()).collect();
         Self { team: Team::new(threads.min(lanes)), mail: Aligned::zeros(lanes * lanes * box_len), box_len, counts }
     }

@@ -104,7 +104,7 @@ impl Plan {
 
     pub fn mailbox_len(&self) -> usize {
         let largest = (0..self.lanes).map(|lane| self.owned_by(lane).len()).max().unwrap_or(0);
-        self.mail[self.front] + largest
+        if self.lanes > 1 { self.mail[self.front] + largest } else { 0 }
     }
 
     /// Where parameters that `owner` has in the tail, or their gradient, are in a mailbox.
