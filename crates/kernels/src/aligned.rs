@@ -15,7 +15,8 @@ use crate::{Real, pages};
 const APART_BYTES: usize = 128;
 /// A pool that has given out less than this is not worth clearing a huge page for.
 const SMALL_POOL_BYTES: usize = 512 << 10;
-const GAP_BYTES: usize = 8 << 10;
+/// Within a huge page, a core fetches ahead by more than 8 kB.
+pub(crate) const GAP_BYTES: usize = 256 << 10;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Only the pages in use take up memory.
 const MAP_BYTES: usize = 2 * HUGE_PAGE_BYTES;

@@ -19,13 +19,13 @@ use std::{
 
 use crate::{
     Aligned, FlushSubnormals, Real, Team,
+    aligned::GAP_BYTES,
+    padded,
     team::{Apart, Parts, pause},
 };
 
 /// After so many tries in vain, a thread sees whether the lanes that it waits for are being run at all.
 const PATIENCE: u32 = 256;
-/// The processor fetches ahead within a page, and must not take lines from a box that is being written.
-const PAGE_BYTES: usize = 4096;
 
 /// Threads, and two mailboxes for each pair of lanes.
 pub struct Lockstep<T> {
@@ -105,8 +105,9 @@ impl<T> Drop for Link<'_, T> {
 impl<T: Real> Lockstep<T> {
     /// With boxes of at least `len` values, all zero at first.
     pub fn new(lanes: usize, threads: usize, len: usize) -> Self {
-        let page = PAGE_BYTES / size_of::<T>();
-        let box_len = if len > 0 { (len + page).next_multiple_of(page) } else { 0 };
+        // The boxes are [kept apart](crate::keep_apart), by less where there are many.
+        let gap = if lanes > 1 { GAP_BYTES / size_of::<T>() / lanes } else { 0 };
+        let box_len = padded::<T>(len + gap);
         let counts = (0..lanes).map(|_| Count::default()).collect();
         Self { team: Team::new(threads.min(lanes)), mail: Aligned::zeros(lanes * lanes * box_len), box_len, counts }
     }
