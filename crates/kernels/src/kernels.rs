@@ -54,8 +54,10 @@ kernels! {
     fn link(loss: Loss, logits: ViewMut<T>) = loss::link::<S, Native<S, T>>(simd, loss, logits);
 
     /// Takes one optimiser step, and returns the sum of the parameters' squares before it.
-    fn update(step: &Update, parameters: &mut [T], gradient: &[T], moments: &mut [T]) -> f64
-        = update::update::<S, Native<S, T>>(simd, step, parameters, gradient, moments);
+    ///
+    /// `mail` holds more of the gradient, and is left with the new parameters. Fetching it hides behind the arithmetic.
+    fn update(step: &Update, parameters: &mut [T], gradient: &[T], moments: &mut [T], mail: Option<&mut [T]>) -> f64
+        = update::update::<S, Native<S, T>>(simd, step, parameters, gradient, moments, mail);
 
     /// Writes each number and its periodic embedding. It zeroes up to a line of the columns after them.
     fn embed(parameters: View<T>, mixed: usize, input: View<T>, out: ViewMut<T>)

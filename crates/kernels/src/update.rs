@@ -7,6 +7,8 @@ use crate::{Real, vector::Vector};
 /// How a gradient `g` becomes a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
+    /// No step: `g` becomes the state, for an optimiser that finds its own steps.
+    Record,
     /// `−rate·g`
     Descent,
     /// `v ← momentum·v − rate·g`; the step is `v`, or `momentum·v − rate·g` in Nesterov's form.
@@ -20,7 +22,7 @@ impl Rule {
     pub fn moments(self) -> usize {
         match self {
             Self::Descent => 0,
-            Self::Momentum { .. } => 1,
+            Self::Record | Self::Momentum { .. } => 1,
             Self::Adam { .. } => 2,
         }
     }
@@ -42,14 +44,20 @@ pub fn update<S: Simd, V: Vector<S>>(
     parameters: &mut [V::Element],
     gradient: &[V::Element],
     moments: &mut [V::Element],
+    mail: Option<&mut [V::Element]>,
 ) -> f64 {
     let len = parameters.len();
-    assert!(len.is_multiple_of(V::Element::LINE) && gradient.len() == len);
+    assert!(
+        len.is_multiple_of(V::Element::LINE)
+            && gradient.len() == len
+            && mail.as_ref().is_none_or(|mail| mail.len() == len)
+    );
     assert_eq!(moments.len(), len * update.rule.moments());
     let (down, penalty) = (V::all(simd, -update.rate), V::all(simd, update.penalty));
     let keep = V::all(simd, 1.0 - update.shrink);
     let mut squares = V::all(simd, 0.0);
     let (parameters, gradient) = (parameters.as_mut_ptr(), gradient.as_ptr());
+    let mail = mail.map(|mail| mail.as_mut_ptr());
     macro_rules! sweep {
         (|$g:ident, $at:ident| $step:expr) => {
             for vector in 0..len / V::LEN {
@@ -57,15 +65,27 @@ pub fn update<S: Simd, V: Vector<S>>(
                 // SAFETY: the lengths were checked above.
                 unsafe {
                     let w = V::read(simd, parameters.add($at));
-                    let $g = w.mul_add(penalty, V::read(simd, gradient.add($at)));
+                    let mut slope = V::read(simd, gradient.add($at));
+                    if let Some(mail) = mail {
+                        slope += V::read(simd, mail.add($at));
+                    }
+                    let $g = w.mul_add(penalty, slope);
                     squares = w.mul_add(w, squares);
-                    w.mul_add(keep, $step).write(parameters.add($at));
+                    let w = w.mul_add(keep, $step);
+                    w.write(parameters.add($at));
+                    if let Some(mail) = mail {
+                        w.write(mail.add($at));
+                    }
                 }
             }
         };
     }
     let moments = moments.as_mut_ptr();
     match update.rule {
+        Rule::Record => sweep!(|g, at| {
+            g.write(moments.add(at));
+            g.constant(0.0)
+        }),
         Rule::Descent => sweep!(|g, at| down * g),
         Rule::Momentum { momentum, nesterov } => {
             let momentum = V::all(simd, momentum);

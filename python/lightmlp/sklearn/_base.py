@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from copy import copy
-from itertools import pairwise
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -47,6 +47,12 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
     t_: int
     _no_improvement_count: int
     _optimizer: Optimizer
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> tuple[str, ...]:
+        """Reading the constructor's signature takes as long as a small fit's first hundred steps."""
+        return tuple(super()._get_param_names())
 
     def _keep(self, arguments: dict[str, Any]) -> None:
         """Stores the constructor's arguments under their own names."""
@@ -112,6 +118,8 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
         if not unchecked:
             self._refuse_gaps(x)
         random_state = check_random_state(self.random_state)
+        if not isinstance(random_state._bit_generator, np.random.MT19937):
+            random_state = np.random.RandomState(random_state.randint(2**31))
         if fresh:
             self._start([x.shape[1], *hidden, self.n_outputs_], x.dtype, random_state)
         problem = Problem.of(self, np.result_type(np.asarray(self.coefs_[0]), np.float32), x, targets, weights)
@@ -154,12 +162,8 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _start(self, widths: list[int], dtype: Any, random_state: Any) -> None:
         """Draws Glorot's uniform weights, in scikit-learn's order, and forgets any earlier fit."""
-        _lightmlp.check_widths(widths)
-        self.coefs_, self.intercepts_ = [], []
-        for inputs, units in pairwise(widths):
-            bound = np.sqrt((2.0 if self.activation == "logistic" else 6.0) / (inputs + units))
-            self.coefs_.append(random_state.uniform(-bound, bound, (inputs, units)).astype(dtype, copy=False))
-            self.intercepts_.append(random_state.uniform(-bound, bound, units).astype(dtype, copy=False))
+        logistic, single = self.activation == "logistic", dtype == np.float32
+        self.coefs_, self.intercepts_ = _lightmlp.start_layers(widths, logistic, single, random_state)
         self.n_layers_, self.t_ = len(widths), 0
         for name in "_optimizer", "loss_curve_", "best_loss_", "validation_scores_", "best_validation_score_":
             self.__dict__.pop(name, None)
@@ -198,8 +202,6 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
             best_loss=best_loss if incremental else np.inf,
             no_improvement_count=getattr(self, "_no_improvement_count", 0) if incremental else 0,
         )
-        if not isinstance(random_state._bit_generator, np.random.MT19937):
-            random_state = np.random.RandomState(random_state.randint(2**31))
         (self.coefs_, self.intercepts_), record = _lightmlp.descend(problem, plan, optimizer, random_state)
 
         self._optimizer, self._no_improvement_count = optimizer, record["no_improvement_count"]

@@ -104,13 +104,14 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
         even_guess = np.log(2) * self.n_outputs_ if self._multilabel else np.log(len(self.classes_))
         if diverged := _trouble.divergence(losses, even_guess):
             return f"{diverged} {self._likely_cause(x, targets)}"
-        if (targets != targets[0]).any() and _trouble.is_constant(lambda x: self._decide(self._forward(x)), x):
-            cause = self._why_one_class(x, targets, weights)
-            return f"The model predicts one class for every training row. {cause}"
+        checked = _trouble.affordable(x, self.n_iter_)
+        if (targets != targets[0]).any() and _trouble.is_constant(lambda x: self._decide(self._forward(x)), checked):
+            cause = self._why_one_class(x, checked, targets, weights)
+            return f"The model predicts one class for {_trouble.rows_named(checked, x)}. {cause}"
         return None
 
-    def _why_one_class(self, x: Any, targets: Array, weights: Array | None) -> str:
-        if _trouble.is_constant(self._forward, x):
+    def _why_one_class(self, x: Any, checked: Any, targets: Array, weights: Array | None) -> str:
+        if _trouble.is_constant(self._forward, checked):
             return f"Its hidden units are all dead or saturated. {self._likely_cause(x, targets)}"
         if large := _trouble.large_inputs(x):
             return large

@@ -70,8 +70,10 @@ class MLPRegressor(RegressorMixin, BaseMLP):  # type: ignore[misc]
             return f"{diverged} {self._likely_cause(x, targets)}"
         if losses[-1] > _trouble.POOR * constant_loss and (scale := _trouble.bad_scale(targets)):
             return f"The fit is poor: its loss is {losses[-1]:.3g}, and a constant's is {constant_loss:.3g}. {scale}"
-        if losses[-1] > _trouble.POOR * constant_loss > 0 and _trouble.is_constant(self._forward, x):
-            return f"The model predicts one value for every training row. {self._likely_cause(x, targets)}"
+        checked = _trouble.affordable(x, self.n_iter_)
+        if losses[-1] > _trouble.POOR * constant_loss > 0 and _trouble.is_constant(self._forward, checked):
+            rows = _trouble.rows_named(checked, x)
+            return f"The model predicts one value for {rows}. {self._likely_cause(x, targets)}"
         return None
 
     def _likely_cause(self, x: Any, targets: Array) -> str:

@@ -18,6 +18,8 @@ POOR = 0.5
 IMBALANCED = 0.75
 # Rows that are tried before all are, to see whether the predictions vary.
 SAMPLE = 256
+# After a much shorter fit, predicting every row would add too much to its time.
+EPOCHS_FOR_A_FULL_CHECK = 16
 
 
 def large_inputs(x: Any) -> str | None:
@@ -64,7 +66,18 @@ def divergence(losses: Sequence[float], constant_loss: float) -> str | None:
     return None
 
 
+def affordable(x: Any, epochs: int) -> Any:
+    """Evenly spaced rows, few enough to predict in a small share of the training's time. After a usual fit, all."""
+    step = min(EPOCHS_FOR_A_FULL_CHECK // max(epochs, 1), x.shape[0] // (2 * SAMPLE))
+    return x[::step] if step > 1 else x
+
+
 def is_constant(predict: Callable[[Any], Array], x: Any) -> bool:
     """Whether every row gets the same prediction."""
     samples = x[:: max(x.shape[0] // SAMPLE, 1)], x
     return all((predicted == predicted[0]).all() for predicted in map(predict, samples))
+
+
+def rows_named(checked: Any, x: Any) -> str:
+    count = checked.shape[0]
+    return "every training row" if count == x.shape[0] else f"all of a sample of {count:,} training rows"

@@ -1,6 +1,6 @@
 //! A run of training steps, shared among [lanes](super::lane).
 
-use lightmlp_kernels::{Aligned, Lockstep, Real, keep_apart, pooled};
+use lightmlp_kernels::{Aligned, Lockstep, Real, Rule, Update, keep_apart, pooled};
 
 use super::{
     Cost, Lesson, Piece,
@@ -46,7 +46,7 @@ impl<T: Real> Backpropagation<T> {
         network: &mut Network<T>,
         memory: &mut [T],
         data: &Dataset<T>,
-        lessons: impl Iterator<Item = Lesson<'a, impl Learn<T>>> + Clone + Send,
+        lessons: impl Iterator<Item = Lesson<'a, impl Learn>> + Clone + Send,
     ) {
         let Self { plan, lanes, copies, lockstep, .. } = self;
         let (plan, tail, moments) = (&*plan, plan.tail().start, memory.len() / network.values.len());
@@ -86,10 +86,7 @@ impl<T: Real> Backpropagation<T> {
 
     /// Returns the loss on all of `data`, and leaves its gradient in `gradient`, laid out as the parameters are.
     pub fn gradient(&mut self, network: &mut Network<T>, data: &Dataset<T>, gradient: &mut [T]) -> f64 {
-        let learn = |_: &Place, piece: Piece<T>, gradient: &[T]| {
-            piece.memory.copy_from_slice(gradient);
-            0.0
-        };
+        let learn = |_: &Place| Update { rule: Rule::Record, rate: 0.0, penalty: 0.0, shrink: 0.0 };
         let lesson = |rows| Lesson { rows, weight: data.total_weight(rows), dropout: None, learn };
         self.run(network, gradient, data, [data.rows()].into_iter().map(lesson));
         self.costs().map(|cost| cost.loss).sum()

@@ -90,7 +90,7 @@ impl<T: Real> Front<T> {
         tail: View<'_, T>,
         dropout: Option<Dropout>,
         scratch: &mut Scratch<T>,
-        learn: &impl Learn<T>,
+        learn: &impl Learn,
     ) -> f64 {
         let (kernels, rows, last, mut penalty) = (self.kernels, self.rows, self.layers.len() - 1, 0.0);
         kernels.put(tail, self.layers[last].outputs.view_mut().part(plan.region(last, self.lane, rows)), false);
@@ -116,7 +116,7 @@ impl<T: Real> Front<T> {
                 );
                 let inputs = (block.role == weights.role).then(|| units.values.factor().columns(row..row + block.rows));
                 add_layer_gradient(kernels, &block, inputs, deltas.factor(), gradient, true);
-                penalty += learn(&block, piece.part(first..first + gradient.len()), gradient);
+                penalty += piece.learn(kernels, &learn(&block), first, gradient, None);
             }
         }
         penalty

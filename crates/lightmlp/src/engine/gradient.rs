@@ -87,14 +87,16 @@ impl<T: Real> Scratch<T> {
 }
 
 /// Climbs the tree from this `lane`, whose gradient for a block is given. The others' are at `place` in their mailboxes.
-pub(super) fn add_other_lanes<T: Real>(
+///
+/// The last addition is left to the update. Returns the lane whose mailbox then holds the sum of the tree's other half.
+pub(super) fn add_lanes_but_last<T: Real>(
     kernels: &dyn Kernels<T>,
     link: &mut Link<T>,
     (lane, lanes): (usize, usize),
     place: Range<usize>,
     gradient: &mut [T],
-) {
-    for size in (0..lanes.ilog2()).map(|level| 1 << level) {
+) -> usize {
+    for size in (0..lanes.ilog2() - 1).map(|level| 1 << level) {
         for (left, right) in (0..lanes).step_by(2 * size).map(|left| (left, left + size)) {
             let [first, second] = link.mailboxes([left, right]).map(|mailbox| &mut mailbox[place.clone()]);
             match (lane / size).wrapping_sub(left / size) {
@@ -104,4 +106,5 @@ pub(super) fn add_other_lanes<T: Real>(
             }
         }
     }
+    if lane < lanes / 2 { lanes / 2 } else { 0 }
 }

@@ -11,7 +11,7 @@ use lightmlp_kernels::{Link, Real, prefetch};
 use super::{
     Cost, Lesson, Piece, Tile,
     front::Front,
-    gradient::{Scratch, Sums, add_other_lanes},
+    gradient::{Scratch, Sums, add_lanes_but_last},
     lesson::Learn,
     plan::Plan,
 };
@@ -62,7 +62,7 @@ impl<T: Real> Lane<T> {
         mut link: Link<'_, T>,
         mut share: Share<'_, T>,
         data: &Dataset<'_, T>,
-        lessons: impl Iterator<Item = Lesson<'a, impl Learn<T>>>,
+        lessons: impl Iterator<Item = Lesson<'a, impl Learn>>,
     ) {
         self.costs.clear();
         let (mut loaded, mut is_behind) = (None, false);
@@ -131,7 +131,7 @@ impl<T: Real> Lane<T> {
         link: &mut Link<'_, T>,
         share: &mut Share<'_, T>,
         step: usize,
-        learn: &impl Learn<T>,
+        learn: &impl Learn,
     ) {
         let (is_shared, kernels) = (plan.lanes > 1, share.network.kernels);
         if is_shared {
@@ -147,15 +147,16 @@ impl<T: Real> Lane<T> {
             for block in plan.blocks_of(shard..shard + 1) {
                 let (gradient, place) = (self.scratch.of(block), plan.in_mailbox(self.index, block.span()));
                 self.sums.total(share.network, block, &self.tile, gradient);
+                let mut last = None;
                 if is_shared {
                     link.receive().await;
-                    add_other_lanes(kernels, link, (self.index, plan.lanes), place.clone(), gradient);
+                    last = Some(add_lanes_but_last(kernels, link, (self.index, plan.lanes), place.clone(), gradient));
                 }
                 let parameters = &mut share.network.values[self.own.clone()];
                 let mut own = Piece { parameters, memory: &mut *share.memory, moments: share.moments };
-                let first = block.offset - self.own.start;
-                cost.penalty += learn(block, own.part(first..first + gradient.len()), gradient);
-                for lane in link.others() {
+                let mail = last.map(|lane| &mut link.mailbox(lane)[place.clone()]);
+                cost.penalty += own.learn(kernels, &learn(block), block.offset - self.own.start, gradient, mail);
+                for lane in link.others().filter(|&lane| Some(lane) != last) {
                     link.mailbox(lane)[place.clone()].copy_from_slice(share.network.piece(block));
                 }
             }

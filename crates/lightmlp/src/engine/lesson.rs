@@ -1,8 +1,6 @@
 //! What the engine is given for a step, and what it gives back.
 
-use std::ops::Range;
-
-use lightmlp_kernels::Dropout;
+use lightmlp_kernels::{Dropout, Kernels, Real, Update};
 
 use crate::network::layout::Place;
 
@@ -15,9 +13,9 @@ pub(crate) struct Lesson<'a, L> {
     pub learn: L,
 }
 
-/// Is given a block of parameters and its gradient, while that is in cache. Returns the block's penalty.
-pub(crate) trait Learn<T>: Fn(&Place, Piece<T>, &[T]) -> f64 + Send + Sync {}
-impl<T, F: Fn(&Place, Piece<T>, &[T]) -> f64 + Send + Sync> Learn<T> for F {}
+/// Says how a block of parameters learns from its gradient.
+pub(crate) trait Learn: Fn(&Place) -> Update + Send + Sync {}
+impl<F: Fn(&Place) -> Update + Send + Sync> Learn for F {}
 
 /// A run of parameters, and the optimiser's memory of them.
 pub(crate) struct Piece<'a, T> {
@@ -27,11 +25,21 @@ pub(crate) struct Piece<'a, T> {
     pub moments: usize,
 }
 
-impl<T> Piece<'_, T> {
+impl<T: Real> Piece<'_, T> {
+    /// Updates the parameters from `first` on that there is a gradient for, and returns their penalty.
+    /// See [`Kernels::update`] for `mail`.
     #[inline(always)]
-    pub fn part(&mut self, range: Range<usize>) -> Piece<'_, T> {
-        let memory = &mut self.memory[self.moments * range.start..self.moments * range.end];
-        Piece { parameters: &mut self.parameters[range], memory, moments: self.moments }
+    pub fn learn(
+        &mut self,
+        kernels: &dyn Kernels<T>,
+        update: &Update,
+        first: usize,
+        gradient: &[T],
+        mail: Option<&mut [T]>,
+    ) -> f64 {
+        let memory = &mut self.memory[self.moments * first..][..self.moments * gradient.len()];
+        let squares = kernels.update(update, &mut self.parameters[first..][..gradient.len()], gradient, memory, mail);
+        if update.penalty == 0.0 { 0.0 } else { 0.5 * update.penalty * squares }
     }
 
     /// Takes away the first `len` parameters.

@@ -174,7 +174,7 @@ impl Plan {
     }
 
     /// For each lane, its [parts](Self::front_part) of the front's parameters.
-    pub fn deal_front<'a, T>(&self, mut front: Piece<'a, T>) -> Vec<Vec<Piece<'a, T>>> {
+    pub fn deal_front<'a, T: Real>(&self, mut front: Piece<'a, T>) -> Vec<Vec<Piece<'a, T>>> {
         let mut hands: Vec<_> = (0..self.lanes).map(|_| Vec::new()).collect();
         for layer in 0..self.front {
             for (lane, hand) in hands.iter_mut().enumerate() {

@@ -1,10 +1,10 @@
 //! Steps of gradient descent, momentum or Adam.
 
-use lightmlp_kernels::{Aligned, Dropout, Real, Rule, Update, pooled};
+use lightmlp_kernels::{Aligned, Dropout, Real, Rule, Update, pooled, prefer_huge_pages};
 
 use super::{Decay, Optimizer, Training};
 use crate::{
-    engine::{Backpropagation, Lesson, Piece},
+    engine::{Backpropagation, Lesson},
     network::{
         Dataset, Network, Role,
         layout::{Layout, Place},
@@ -45,14 +45,14 @@ impl<T: Real> Descent<T> {
         data: &Dataset<T>,
         steps: impl Iterator<Item = Step<'a>> + Clone + Send,
     ) {
-        let (rule, kernels, layout) = (self.rule, network.kernels, network.layout.clone());
+        let (rule, layout) = (self.rule, network.layout.clone());
         let (widths, factors, correction) = (&layout.widths[..], &training.rate_factors, bias_correction(rule));
         let lesson = move |Step { rows, number, rate, fade }| {
             let (weight, chance) = (data.total_weight(rows), training.dropout * fade);
             let dropout = (chance > 0.0).then(|| Dropout { chance, key: 0 }.of(training.seed).of(number));
             let shrink = if training.decay == Decay::Decoupled { rate * training.weight_decay * fade } else { 0.0 };
             let (rate, penalty) = (rate * correction(number), training.penalty(weight) * fade);
-            let learn = move |block: &Place, piece: Piece<T>, gradient: &[T]| {
+            let learn = move |block: &Place| {
                 let (factor, decays) = match block.role {
                     Role::Weights(_) => (1.0, 1.0),
                     Role::Biases(_) => (factors.biases, 0.0),
@@ -64,18 +64,29 @@ impl<T: Real> Descent<T> {
                     Role::Weights(layer) if factors.by_fan_in => rate / (widths[layer] as f64).sqrt(),
                     _ => rate * factor,
                 };
-                let update =
-                    Update { rule, rate, penalty: penalty * decays, shrink: (shrink * factor * decays).min(1.0) };
-                let squares = kernels.update(&update, piece.parameters, gradient, piece.memory);
-                if update.penalty == 0.0 { 0.0 } else { 0.5 * update.penalty * squares }
+                Update { rule, rate, penalty: penalty * decays, shrink: (shrink * factor * decays).min(1.0) }
             };
             Lesson { rows, weight, dropout, learn }
         };
         engine.run(network, &mut self.moments, data, steps.map(lesson));
     }
 
-    /// Where each line of a [stored](super::State) optimiser is in `moments`. It goes block by block, a moment at a time.
-    pub fn stored_lines(&self, layout: &Layout) -> impl Iterator<Item = usize> + use<T> {
+    /// The moments as a [`State`](super::State) has them.
+    pub fn stored(&self, layout: &Layout) -> Vec<T> {
+        let mut stored = Vec::with_capacity(self.moments.len());
+        prefer_huge_pages(&stored);
+        self.stored_lines(layout).for_each(|at| stored.extend_from_slice(&self.moments[at..][..T::LINE]));
+        stored
+    }
+
+    pub fn restore(&mut self, layout: &Layout, stored: &[T]) {
+        for (at, line) in self.stored_lines(layout).zip(stored.chunks(T::LINE)) {
+            self.moments[at..][..T::LINE].copy_from_slice(line);
+        }
+    }
+
+    /// Where each line of the stored moments is in `moments`. They go block by block, a moment at a time.
+    fn stored_lines(&self, layout: &Layout) -> impl Iterator<Item = usize> + use<T> {
         let moments = self.rule.moments();
         let lines =
             move |block: Place, moment| block.span().step_by(T::LINE).map(move |at| moments * at + moment * T::LINE);

@@ -21,19 +21,23 @@ pub struct State<T: Real> {
 
 impl<T: Real> Trainer<T> {
     pub fn state(&self) -> State<T> {
-        let parts: Vec<&[T]> = match &self.solver {
-            Solver::Descent(descent) => {
-                descent.stored_lines(&self.network.layout).map(|at| &descent.moments[at..][..T::LINE]).collect()
-            }
-            Solver::Lbfgs(lbfgs) => lbfgs.pairs.iter().flat_map(|pair| [&*pair.step, &*pair.change]).collect(),
-            Solver::Marquardt(marquardt) => vec![&marquardt.memory],
-        };
         State {
             network: self.network.clone(),
             training: self.training.clone(),
             progress: self.progress.clone(),
-            memory: parts.concat(),
+            memory: self.memory(),
             best: self.best.clone(),
+        }
+    }
+
+    /// [`State::memory`] alone.
+    pub fn memory(&self) -> Vec<T> {
+        match &self.solver {
+            Solver::Descent(descent) => descent.stored(&self.network.layout),
+            Solver::Lbfgs(lbfgs) => {
+                lbfgs.pairs.iter().flat_map(|pair| pair.step.iter().chain(&*pair.change)).copied().collect()
+            }
+            Solver::Marquardt(marquardt) => marquardt.memory.to_vec(),
         }
     }
 
@@ -48,9 +52,7 @@ impl<T: Real> Trainer<T> {
         match &mut trainer.solver {
             Solver::Descent(descent) => {
                 expect(MEMORY, descent.moments.len(), memory.len())?;
-                for (at, line) in descent.stored_lines(&trainer.network.layout).zip(memory.chunks(T::LINE)) {
-                    descent.moments[at..][..T::LINE].copy_from_slice(line);
-                }
+                descent.restore(&trainer.network.layout, &memory);
             }
             Solver::Marquardt(marquardt) => {
                 expect(MEMORY, marquardt.memory.len(), memory.len())?;

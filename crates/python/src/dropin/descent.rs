@@ -11,7 +11,7 @@ use super::{
     arrays::{Float, Problem, layers},
     objective,
     score::score,
-    shuffle::Shuffler,
+    twister::Twister,
 };
 use crate::{error::OrRaise, signals::Signals};
 
@@ -126,15 +126,15 @@ pub fn run<'py, T: Float>(
         converged: false,
     };
     let mut descent = Descent { plan, rule, trainer: trainer.or_raise()?, best, record, signals: Signals::new() };
-    let mut shuffler = plan.shuffle.then(|| Shuffler::copy_of(random_state)).transpose()?;
+    let mut shuffler = plan.shuffle.then(|| Twister::copy_of(random_state)).transpose()?;
     py.detach(|| descent.train(data, validation.as_ref(), shuffler.as_mut()))?;
 
     shuffler.map_or(Ok(()), |shuffler| shuffler.hand_back(random_state))?;
-    let state = descent.trainer.state();
+    let trainer = &descent.trainer;
     optimizer.setattr("learning_rate", descent.rule.learning_rate)?;
-    optimizer.setattr("steps", state.progress.step)?;
-    optimizer.setattr("moments", state.memory.into_pyarray(py))?;
-    (layers(py, descent.best.as_ref().unwrap_or(&state.network)), descent.record).into_bound_py_any(py)
+    optimizer.setattr("steps", trainer.progress().step)?;
+    optimizer.setattr("moments", trainer.memory().into_pyarray(py))?;
+    (layers(py, descent.best.as_ref().unwrap_or(trainer.network())), descent.record).into_bound_py_any(py)
 }
 
 impl<T: Real> Descent<'_, T> {
@@ -142,7 +142,7 @@ impl<T: Real> Descent<'_, T> {
         &mut self,
         data: &Dataset<T>,
         validation: Option<&Dataset<T>>,
-        mut shuffler: Option<&mut Shuffler>,
+        mut shuffler: Option<&mut Twister>,
     ) -> PyResult<()> {
         let (mut order, mut orders, mut unchecked) = (data.rows().to_vec(), Vec::new(), self.plan.unchecked);
         while self.record.losses.len() < self.plan.epochs && !self.record.converged {
@@ -165,10 +165,15 @@ impl<T: Real> Descent<'_, T> {
         Ok(())
     }
 
-    /// As many as take a few milliseconds, and cannot meet a plateau before their end.
+    /// Some tens of milliseconds: threads copy the weights for each call, and Ctrl-C is seen only between calls.
+    fn steps_at_once(&self, rows: usize) -> usize {
+        8 * self.trainer.steps_per_report(rows)
+    }
+
+    /// As many as fit in one call, and cannot meet a plateau before their end.
     fn epochs_at_once(&self, rows: usize) -> usize {
         let patience = (self.plan.n_iter_no_change - self.record.no_improvement_count as f64 + 1.0) as usize;
-        let quick = self.trainer.steps_per_report(rows) / rows.div_ceil(self.plan.batch_size);
+        let quick = self.steps_at_once(rows) / rows.div_ceil(self.plan.batch_size);
         quick.min(patience).min(self.plan.epochs - self.record.losses.len()).max(1)
     }
 
@@ -183,7 +188,7 @@ impl<T: Real> Descent<'_, T> {
         });
         let mut losses = Vec::new();
         loop {
-            let (epochs, batches): (Vec<_>, Vec<_>) = steps.by_ref().take(self.trainer.steps_per_report(rows)).unzip();
+            let (epochs, batches): (Vec<_>, Vec<_>) = steps.by_ref().take(self.steps_at_once(rows)).unzip();
             let Some(last) = epochs.last() else { return Ok(losses) };
             losses.resize(last + 1, 0.0);
             let costs = self.trainer.steps(data, &batches).or_raise()?;

@@ -7,9 +7,9 @@ mod descent;
 mod lbfgs;
 mod objective;
 mod score;
-mod shuffle;
+mod start;
+mod twister;
 
-use lightmlp::{Activation, Architecture, Loss};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
@@ -27,10 +27,15 @@ macro_rules! in_precision {
     };
 }
 
-/// Refuses a network that is too large, before its starting weights are drawn.
+/// Draws the starting weights.
 #[pyfunction]
-pub fn check_widths(widths: Vec<usize>) -> PyResult<()> {
-    Architecture::new(&widths, Activation::Relu, Loss::Squared).parameters().map(drop).or_raise()
+pub fn start_layers<'py>(
+    widths: Vec<usize>,
+    logistic: bool,
+    single: bool,
+    random_state: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    (if single { start::draw::<f32> } else { start::draw::<f64> })(&widths, logistic, random_state)
 }
 
 /// Trains by SGD or Adam.

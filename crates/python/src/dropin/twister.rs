@@ -1,7 +1,8 @@
-//! Shuffling as NumPy's `RandomState.shuffle` does, from the same stream, without the GIL.
+//! Shuffling and drawing as NumPy's `RandomState` does, from the same stream, but faster and without the GIL.
 //!
 //! The Mersenne Twister is written out because its state has to go back to NumPy, and the crates keep theirs private.
 
+use lightmlp::Real;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -11,14 +12,14 @@ const WORDS: usize = 624;
 const MIDDLE: usize = 397;
 
 /// A copy of a `RandomState`'s MT19937.
-pub struct Shuffler {
+pub struct Twister {
     state: [u32; WORDS],
     /// `state`, tempered: the stream's current block.
     draws: [u32; WORDS],
     next: usize,
 }
 
-impl Shuffler {
+impl Twister {
     pub fn copy_of(random_state: &Bound<'_, PyAny>) -> PyResult<Self> {
         let state = random_state.call_method0("get_state")?;
         let words: PyReadonlyArray1<u32> = state.get_item(1)?.extract()?;
@@ -33,6 +34,29 @@ impl Shuffler {
         let words = PyArray1::from_slice(random_state.py(), &self.state);
         let state = (old.get_item(0)?, words, self.next, old.get_item(3)?, old.get_item(4)?);
         random_state.call_method1("set_state", (state,)).map(drop)
+    }
+
+    /// Fills `values` as `RandomState.uniform(-bound, bound)` would. Each takes 53 bits from two draws.
+    pub fn uniform<T: Real>(&mut self, bound: f64, values: &mut [T]) {
+        let mut draws = [0; 2 * WORDS];
+        for values in values.chunks_mut(WORDS) {
+            self.fill(&mut draws[..2 * values.len()]);
+            for (value, &[high, low]) in values.iter_mut().zip(draws.as_chunks().0) {
+                let bits = f64::from((high >> 5) as i32) * f64::from(1 << 26) + f64::from((low >> 6) as i32);
+                *value = T::of(2.0 * bound * (bits / (1u64 << 53) as f64) - bound);
+            }
+        }
+    }
+
+    fn fill(&mut self, mut draws: &mut [u32]) {
+        while !draws.is_empty() {
+            if self.next >= WORDS {
+                self.twist();
+            }
+            let count = draws.len().min(WORDS - self.next);
+            draws[..count].copy_from_slice(&self.draws[self.next..][..count]);
+            (draws, self.next) = (&mut draws[count..], self.next + count);
+        }
     }
 
     /// Fisher and Yates's shuffle from the end. Each index is masked from a draw, and drawn again if it is too large.
