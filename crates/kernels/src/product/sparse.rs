@@ -74,13 +74,14 @@ unsafe fn sparse_strip<S: Simd, V: Vector<S>, const N: usize>(
         while is_grouped::<V>(N, order) && row + GROUP <= block.height {
             let mut sums = begin::<S, V, GROUP, N>(simd, block, row, 0);
             let [first, second, third] = masks.add(row).cast::<[u64; GROUP]>().read();
+            // A lone row waits on its loads, so it goes between walks that have arithmetic to spare.
             walk::<S, V, GROUP, N, 0b111>(block, row, first & second & third, &mut sums);
-            walk::<S, V, GROUP, N, 0b011>(block, row, first & second & !third, &mut sums);
             walk::<S, V, GROUP, N, 0b100>(block, row, !first & !second & third, &mut sums);
+            walk::<S, V, GROUP, N, 0b011>(block, row, first & second & !third, &mut sums);
             walk::<S, V, GROUP, N, 0b001>(block, row, first & !second & !third, &mut sums);
             walk::<S, V, GROUP, N, 0b110>(block, row, !first & second & third, &mut sums);
-            walk::<S, V, GROUP, N, 0b101>(block, row, first & !second & third, &mut sums);
             walk::<S, V, GROUP, N, 0b010>(block, row, !first & second & !third, &mut sums);
+            walk::<S, V, GROUP, N, 0b101>(block, row, first & !second & third, &mut sums);
             finish(block, sums, row, 0);
             row += GROUP;
         }
