@@ -21,7 +21,7 @@ use crate::{
     Aligned, FlushSubnormals, Real, Team,
     aligned::GAP_BYTES,
     padded,
-    team::{Apart, Parts, pause},
+    team::{Parts, pause},
 };
 
 /// After so many tries in vain, a thread sees whether the lanes that it waits for are being run at all.
@@ -34,6 +34,11 @@ pub struct Lockstep<T> {
     box_len: usize,
     counts: Vec<Count>,
 }
+
+/// On a page of its own, since a core fetches the neighbours of the lines that it reads.
+#[derive(Default)]
+#[repr(align(4096))]
+struct Apart<T>(T);
 
 /// How often a lane has sent its boxes.
 #[derive(Default)]
@@ -115,7 +120,9 @@ impl<T: Real> Lockstep<T> {
     /// Makes each lane in turn with `start`, and runs them all to their end with [subnormals flushed](FlushSubnormals).
     pub fn run<'a, F: Future<Output = ()> + Send>(&'a mut self, start: impl FnMut(Link<'a, T>) -> F) {
         let Self { team, mail, box_len, counts } = self;
-        counts.fill_with(Count::default);
+        for Count { public, private } in counts.iter_mut() {
+            (*public.0.get_mut(), *private.0.get_mut()) = (0, 0);
+        }
         let (counts, mail, box_len) = (&counts[..], mail.as_mut_ptr(), *box_len);
         let link = |lane| Link { mail: Parts(mail), box_len, counts, lane, sent: 0, has_boxes: true };
         let mut lanes = (0..counts.len()).map(link).map(start);

@@ -38,8 +38,8 @@ struct Shared {
 
 /// Keeps what different threads write on different cache lines.
 #[derive(Default)]
-#[repr(align(4096))]
-pub(crate) struct Apart<T>(pub T);
+#[repr(align(128))]
+struct Apart<T>(T);
 
 #[derive(Default)]
 struct Queue {

@@ -21,7 +21,7 @@ pub(crate) struct Tile<T: Real> {
     kernels: &'static dyn Kernels<T>,
     order: Order,
     embedder: Option<Embedder<T>>,
-    /// The layer that the tile starts at. Those before are the [front](super::front)'s.
+    /// The layer that the tile starts at. Any before are shared among threads in another way.
     first: usize,
     /// Each layer's input.
     pub(super) units: Vec<Units<T>>,
@@ -72,7 +72,7 @@ impl<T: Real> Tile<T> {
         }
     }
 
-    /// Takes in these rows of `x`, unless the front does.
+    /// Takes in these rows of `x`, if it starts at the first layer.
     pub fn load(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32]) {
         if self.rows != rows.len() || self.embedder.is_some() {
             self.resize(rows.len());

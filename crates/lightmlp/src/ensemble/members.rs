@@ -73,6 +73,9 @@ impl Members {
         threads: usize,
         observer: impl FnMut(Progress) -> ControlFlow<()> + Send,
     ) -> Result<Progress> {
+        if self.trainees.len() > 1 {
+            self.trainees.iter_mut().for_each(|trainee| trainee.trainer.join_company());
+        }
         let trainees = &mut self.trainees[chosen.clone()];
         let unfinished = trainees.iter().filter(|trainee| trainee.share() < 1.0).count();
         if unfinished == 0 {

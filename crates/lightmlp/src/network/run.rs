@@ -4,7 +4,7 @@ use lightmlp_kernels::Real;
 use ndarray::{Array2, ArrayView2};
 
 use super::{Dataset, Network, NetworkError, dataset::row_major, error::expect};
-use crate::engine::{Backpropagation, Sweep, Tile};
+use crate::engine::{Backpropagation, Cores, Sweep, Tile};
 
 impl<T: Real> Network<T> {
     /// Rows × outputs: values, probabilities or rates, as the loss has it. A large input uses all cores.
@@ -61,7 +61,8 @@ impl<T: Real> Network<T> {
     /// The [`loss`](Self::loss), and its gradient in the shape of a network.
     pub fn gradient(&self, data: &Dataset<T>) -> Result<(f64, Self), NetworkError> {
         data.check(&self.architecture)?;
-        let (mut gradient, mut engine) = (self.blank(), Backpropagation::new(self, data.rows().len(), 0));
+        let (mut gradient, mut engine) =
+            (self.blank(), Backpropagation::new(self, data.rows().len(), Cores::default()));
         let loss = engine.gradient(&mut self.clone(), data, &mut gradient.values);
         Ok((loss, gradient))
     }

@@ -21,7 +21,7 @@ pub use state::State;
 pub use crate::engine::Cost;
 
 use crate::{
-    engine::{Backpropagation, Sweep},
+    engine::{Backpropagation, Cores, Sweep},
     network::{Dataset, Network, NetworkError, error::require},
 };
 use descent::{Descent, Step};
@@ -50,6 +50,8 @@ pub struct Trainer<T: Real = f32> {
     /// The rows in the order of the epoch `ordered_for`.
     order: Vec<u32>,
     ordered_for: Option<usize>,
+    /// Whether other networks train at the same time.
+    is_in_company: bool,
     engine: Option<Backpropagation<T>>,
     validator: Option<Sweep<T>>,
 }
@@ -90,6 +92,7 @@ impl<T: Real> Trainer<T> {
             best: None,
             order,
             ordered_for: None,
+            is_in_company: false,
             engine: None,
             validator: None,
         })
@@ -137,6 +140,18 @@ impl<T: Real> Trainer<T> {
         if self.training.threads != threads {
             (self.training.threads, self.engine, self.validator) = (threads, None, None);
         }
+    }
+
+    /// Says that other networks train at the same time, so that a step is cut up for threads only where that costs little.
+    /// It changes the last bits of the result.
+    pub(crate) fn join_company(&mut self) {
+        if !std::mem::replace(&mut self.is_in_company, true) {
+            self.engine = None;
+        }
+    }
+
+    fn cores(&self) -> Cores {
+        Cores { threads: self.training.threads, are_shared: self.is_in_company }
     }
 
     /// The loss on all of `data` plus the weight decay's penalty, at the current weights.
@@ -193,8 +208,9 @@ impl<T: Real> Trainer<T> {
         let total = per_epoch as f64 * self.training.epochs as f64;
         self.put_in_order(data, batch < rows);
 
+        let cores = self.cores();
         let Self { network, training, progress, order, .. } = self;
-        let engine = engine_for(&mut self.engine, network, batch, training.threads);
+        let engine = engine_for(&mut self.engine, network, batch, cores);
         let batches = order.chunks(batch).enumerate().take(per_epoch).skip(progress.step_in_epoch).take(steps);
         let converged = match &mut self.solver {
             _ if batches.len() == 0 => false,
@@ -235,6 +251,7 @@ impl<T: Real> Trainer<T> {
     ///
     /// Threads keep in step for a whole call, so give it many batches at once.
     pub fn steps(&mut self, data: &Dataset<T>, batches: &[(&[u32], f64)]) -> Result<Vec<Cost>, NetworkError> {
+        let cores = self.cores();
         let Self { network, training, progress, .. } = self;
         let Solver::Descent(descent) = &mut self.solver else {
             let optimizer = format_args!("{:?}", training.optimizer);
@@ -246,7 +263,7 @@ impl<T: Real> Trainer<T> {
             data.check_rows(rows)?;
             require(rows.len() <= batch, "the number of rows in a batch", "at most the batch size", rows.len())?;
         }
-        let engine = engine_for(&mut self.engine, network, batch, training.threads);
+        let engine = engine_for(&mut self.engine, network, batch, cores);
         let steps =
             batches.iter().zip(progress.step..).map(|(&(rows, rate), number)| Step { rows, number, rate, fade: 1.0 });
         descent.run(network, engine, training, data, steps);
@@ -308,10 +325,10 @@ fn engine_for<'a, T: Real>(
     slot: &'a mut Option<Backpropagation<T>>,
     network: &Network<T>,
     batch: usize,
-    threads: usize,
+    cores: Cores,
 ) -> &'a mut Backpropagation<T> {
     slot.take_if(|engine| engine.rows != batch);
-    slot.get_or_insert_with(|| Backpropagation::new(network, batch, threads))
+    slot.get_or_insert_with(|| Backpropagation::new(network, batch, cores))
 }
 
 /// Takes the one step of an epoch on all `rows`, and returns whether the optimiser has converged.

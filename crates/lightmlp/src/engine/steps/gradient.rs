@@ -7,8 +7,10 @@ use std::ops::Range;
 
 use lightmlp_kernels::{Aligned, Kernels, Link, Real};
 
-use super::Tile;
-use crate::network::{Network, layout::Place};
+use crate::{
+    engine::Tile,
+    network::{Network, layout::Place},
+};
 
 /// What a lane has summed of the tiles before its last.
 pub(super) struct Sums<T> {
@@ -31,24 +33,20 @@ impl<T: Real> Sums<T> {
         (self.branches, self.shards, self.has_open_shard) = (0, 0, false);
     }
 
-    /// Adds a tile's gradient to the open shard's.
-    pub fn add(&mut self, network: &Network<T>, blocks: &[Place], tile: &Tile<T>) {
+    /// Adds a tile's gradient to the open shard's, and closes that unless it is the `next` tile's, from the lane's first.
+    pub fn add(&mut self, network: &Network<T>, blocks: &[Place], tile: &Tile<T>, next: usize) {
         for block in blocks {
             tile.add_gradient(network, block, &mut self.stack[self.branches][block.span()], !self.has_open_shard);
         }
-        self.has_open_shard = true;
-    }
-
-    /// Closes the open shard, if the next tile is in another. Shards count from the lane's first.
-    pub fn enter(&mut self, kernels: &dyn Kernels<T>, shard: usize) {
-        if shard == self.shards {
+        self.has_open_shard = next == self.shards;
+        if self.has_open_shard {
             return;
         }
-        (self.branches, self.shards, self.has_open_shard) = (self.branches + 1, self.shards + 1, false);
+        (self.branches, self.shards) = (self.branches + 1, self.shards + 1);
         for _ in 0..self.shards.trailing_zeros() {
             self.branches -= 1;
             let (earlier, later) = self.stack.split_at_mut(self.branches);
-            kernels.add_scaled(&mut earlier[self.branches - 1], 1.0, &later[0]);
+            network.kernels.add_scaled(&mut earlier[self.branches - 1], 1.0, &later[0]);
         }
     }
 
@@ -72,8 +70,8 @@ pub(super) struct Scratch<T> {
 }
 
 impl<T: Real> Scratch<T> {
-    pub fn new(network: &Network<T>) -> Self {
-        let mut blocks: Vec<_> = network.layout.tensors.iter().filter_map(|tensor| tensor.blocks().next()).collect();
+    pub fn new(blocks: &[Place]) -> Self {
+        let mut blocks = blocks.to_vec();
         blocks.sort_by_key(|block| (block.columns, usize::MAX - block.rows));
         blocks.dedup_by_key(|block| block.columns);
         Self { rooms: blocks.iter().map(|block| (block.columns, Aligned::zeros(block.span().len()))).collect() }

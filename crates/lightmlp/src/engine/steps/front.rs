@@ -6,13 +6,17 @@
 
 use lightmlp_kernels::{Begin, Dropout, Finish, Kernels, Link, Matrix, Order, Real, View, ViewMut, padded};
 
-use super::{Piece, gradient::Scratch, lesson::Learn, plan::Plan, tile::add_layer_gradient, units::Units};
-use crate::network::{Network, inputs::Inputs, layout::Place};
+use super::{Learn, Piece, Plan, gradient::Scratch};
+use crate::{
+    engine::{tile::add_layer_gradient, units::Units},
+    network::{Network, inputs::Inputs, layout::Place},
+};
 
 pub(super) struct Front<T: Real> {
     kernels: &'static dyn Kernels<T>,
     lane: usize,
     layers: Vec<Layer<T>>,
+    scratch: Scratch<T>,
     rows: usize,
 }
 
@@ -26,6 +30,30 @@ struct Layer<T: Real> {
     outputs: Matrix<T>,
 }
 
+impl<T: Real> Layer<T> {
+    fn blocks(&self) -> impl Iterator<Item = Place> {
+        self.weights.blocks().chain(self.biases)
+    }
+
+    /// Updates the lane's parameters, once `outputs` has the deltas. Returns their penalty.
+    fn learn(
+        &self,
+        kernels: &dyn Kernels<T>,
+        piece: &mut Piece<T>,
+        scratch: &mut Scratch<T>,
+        learn: &impl Learn,
+    ) -> f64 {
+        let penalty = |block: Place| {
+            let (gradient, first) = (scratch.of(&block), block.offset - self.weights.offset);
+            let own = first / block.stride..first / block.stride + block.rows;
+            let inputs = (block.role == self.weights.role).then(|| self.units.values.factor().columns(own));
+            add_layer_gradient(kernels, &block, inputs, self.outputs.factor(), gradient, true);
+            piece.learn(kernels, &learn(&block), first, gradient, None)
+        };
+        self.blocks().map(penalty).sum()
+    }
+}
+
 impl<T: Real> Front<T> {
     pub fn new(network: &Network<T>, plan: &Plan, lane: usize, rows: usize) -> Self {
         let layer = |layer| {
@@ -33,7 +61,9 @@ impl<T: Real> Front<T> {
             let units = Units::new(network, layer, Matrix::zeros(rows, weights.rows), true);
             Layer { weights, biases, units, outputs: Matrix::zeros(rows, weights.columns) }
         };
-        Self { kernels: network.kernels, lane, layers: (0..plan.front).map(layer).collect(), rows }
+        let layers: Vec<_> = (0..plan.front).map(layer).collect();
+        let scratch = Scratch::new(&layers.iter().flat_map(Layer::blocks).collect::<Vec<_>>());
+        Self { kernels: network.kernels, lane, layers, scratch, rows }
     }
 
     pub fn load(&mut self, network: &Network<T>, x: &Inputs<T>, batch: &[u32]) {
@@ -81,7 +111,6 @@ impl<T: Real> Front<T> {
     }
 
     /// Carries the deltas of the lane's rows back from the tail, and learns. Returns the penalty of its parameters.
-    #[expect(clippy::too_many_arguments)]
     pub async fn backward(
         &mut self,
         plan: &Plan,
@@ -89,7 +118,6 @@ impl<T: Real> Front<T> {
         pieces: &mut [Piece<'_, T>],
         tail: View<'_, T>,
         dropout: Option<Dropout>,
-        scratch: &mut Scratch<T>,
         learn: &impl Learn,
     ) -> f64 {
         let (kernels, rows, last, mut penalty) = (self.kernels, self.rows, self.layers.len() - 1, 0.0);
@@ -107,17 +135,7 @@ impl<T: Real> Front<T> {
                 kernels.product(outputs.factor(), back, own.into(), Begin::Zero, slope, Order::Free);
                 self.send_deltas(plan, link, index - 1);
             }
-            let Layer { weights, biases, units, outputs: deltas } = &self.layers[index];
-            for block in weights.blocks().chain(*biases) {
-                let (gradient, row, first) = (
-                    scratch.of(&block),
-                    block.first_row.wrapping_sub(weights.first_row),
-                    block.offset - weights.offset,
-                );
-                let inputs = (block.role == weights.role).then(|| units.values.factor().columns(row..row + block.rows));
-                add_layer_gradient(kernels, &block, inputs, deltas.factor(), gradient, true);
-                penalty += piece.learn(kernels, &learn(&block), first, gradient, None);
-            }
+            penalty += self.layers[index].learn(kernels, piece, &mut self.scratch, learn);
         }
         penalty
     }

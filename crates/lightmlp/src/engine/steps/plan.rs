@@ -1,17 +1,13 @@
-//! How a step is shared among threads.
-//!
-//! A batch is cut into shards by the shapes alone, so that the number of threads changes no sum. Each shard has some rows
-//! of the batch, and owns some blocks of parameters. Where weights outweigh the batch, the first layers form a
-//! [front](super::front) that is cut by inputs. The other layers are the tail.
-//!
-//! Costs are counted in multiply-adds of the forward pass, each of which brings two more on the way back. They were
-//! measured between cores on different dies, the slow case, so a job that is shared gains anywhere.
+//! Which rows and which parameters each lane has.
 
 use std::{ops::Range, sync::Arc};
 
 use lightmlp_kernels::{Real, padded};
 
-use super::Piece;
+use super::{
+    Piece,
+    cut::{Cores, Cut},
+};
 use crate::network::{
     Network, Role,
     layout::{Layout, Place},
@@ -19,20 +15,9 @@ use crate::network::{
 use crate::threads;
 
 /// The most rows in a tile.
-const TILE_ROWS: usize = 256;
+pub const TILE_ROWS: usize = 256;
 /// Inputs are shared out in groups of this many, the lanes of the widest vector.
 const GROUP: usize = 16;
-const MOST_SHARDS: usize = 16;
-/// Beyond two shards, each has at least so many rows.
-const SHARD_ROWS: usize = 128;
-/// The cost of a message, however short.
-const EXCHANGE: usize = 12_000;
-/// The cost of sending one value and receiving another.
-const TRANSFER: usize = 12;
-/// Sharing one of the front's sums costs as much as sharing so many parameters: its products are narrower too.
-const FRONT: usize = 4;
-/// The cost of reading and updating one parameter.
-const UPDATE: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct Plan {
@@ -58,19 +43,10 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// For batches of `rows` rows, on at most `threads` threads (0 is all).
-    pub fn new<T: Real>(network: &Network<T>, rows: usize, threads: usize) -> Self {
-        let layout = network.layout.clone();
-        let most = (rows / SHARD_ROWS).clamp(2, MOST_SHARDS);
-        let can_have_front = network.architecture().embedding.is_none() && rows <= most * TILE_ROWS / 2;
-        let fronts = 0..if can_have_front { network.architecture().depth() } else { 1 };
-        let (cost, front) =
-            fronts.map(|front| (cost_of_sharing(&layout, rows, front), front)).min().unwrap_or_default();
-        // Another shard is worth having while its share of the work outweighs what it adds.
-        let work = rows.saturating_mul(layout.work()).saturating_add(UPDATE * layout.parameters);
-        let shards = 1 << (work / cost).clamp(1, most).ilog2();
-        let front = if shards > 1 { front } else { 0 };
-        let threads = if shards > 1 { 1 << threads::or_all(threads).min(shards).ilog2() } else { 1 };
+    /// For batches of up to `rows` rows.
+    pub fn new<T: Real>(network: &Network<T>, rows: usize, cores: Cores) -> Self {
+        let (layout, Cut { shards, front }) = (network.layout.clone(), Cut::new(network, rows, cores));
+        let threads = if shards > 1 { 1 << threads::or_all(cores.threads).min(shards).ilog2() } else { 1 };
         let lanes = if front > 0 { shards } else { threads };
 
         let shard_rows = rows.div_ceil(shards);
@@ -184,13 +160,6 @@ impl Plan {
         }
         hands
     }
-}
-
-/// Twice what it costs each of two shards to exchange the front's sums and deltas, and the tail's gradient and parameters.
-fn cost_of_sharing(layout: &Layout, rows: usize, front: usize) -> usize {
-    let sums = rows * layout.widths[1..=front].iter().sum::<usize>();
-    let in_front: usize = layout.widths[..=front].windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
-    2 * (2 * (front + 1) * EXCHANGE + TRANSFER * (layout.parameters - in_front + FRONT * sums))
 }
 
 /// Cuts tensors into blocks, and gives each shard an even run of them. Returns the blocks and where each run starts.

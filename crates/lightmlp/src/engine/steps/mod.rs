@@ -1,13 +1,25 @@
-//! A run of training steps, shared among [lanes](super::lane).
+//! A run of training steps, shared among threads that keep in step.
+//!
+//! The [`cut`] says how a step is divided, and the [`plan`] deals that out to [lanes](lane). The first layers may form a
+//! [`front`], which is divided by inputs. The others are the [`tail`], which is divided by rows. Lanes write no shared
+//! memory but their mailboxes.
 
+mod cut;
+mod front;
+mod gradient;
+mod lane;
+mod lesson;
+mod plan;
+mod tail;
+
+pub(crate) use cut::Cores;
+use lane::{Lane, Share};
+pub use lesson::Cost;
+pub(crate) use lesson::Lesson;
+use lesson::{Learn, Piece};
 use lightmlp_kernels::{Aligned, Lockstep, Real, Rule, Update, keep_apart, pooled};
+use plan::Plan;
 
-use super::{
-    Cost, Lesson, Piece,
-    lane::{Lane, Share},
-    lesson::Learn,
-    plan::Plan,
-};
 use crate::network::{Dataset, Network, layout::Place};
 
 /// So little of the optimiser's memory is worth [keeping apart](keep_apart) from the next lane's.
@@ -24,9 +36,9 @@ pub(crate) struct Backpropagation<T: Real> {
 }
 
 impl<T: Real> Backpropagation<T> {
-    /// Room for batches of up to `rows` rows, on at most `threads` threads (0 is all).
-    pub fn new(network: &Network<T>, rows: usize, threads: usize) -> Self {
-        let plan = Plan::new(network, rows, threads);
+    /// Room for batches of up to `rows` rows.
+    pub fn new(network: &Network<T>, rows: usize, cores: Cores) -> Self {
+        let plan = Plan::new(network, rows, cores);
         pooled(|| {
             let (mut lanes, mut copies) = (Vec::new(), Vec::new());
             for lane in 0..plan.lanes {
@@ -63,7 +75,8 @@ impl<T: Real> Backpropagation<T> {
         let (start, mut shares) = (&*start, lanes.iter_mut().zip(&mut *copies).zip(fronts));
         lockstep.run(|link| {
             let ((lane, (network, nearby)), front) = shares.next().expect("there is a link for each lane");
-            let memory = memory.split_off_mut(..moments * lane.own.len()).expect("the lanes own the tail");
+            let memory =
+                memory.split_off_mut(..moments * plan.owned_by(lane.index).len()).expect("the lanes own the tail");
             let lessons = lessons.clone();
             // Each lane makes its own copies, which so start out in its core's cache.
             async move {
