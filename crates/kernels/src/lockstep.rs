@@ -111,7 +111,7 @@ impl<T: Real> Lockstep<T> {
     /// With boxes of at least `len` values, all zero at first.
     pub fn new(lanes: usize, threads: usize, len: usize) -> Self {
         // The boxes are [kept apart](crate::keep_apart), by less where there are many.
-        let gap = if lanes > 1 { GAP_BYTES / size_of::<T>() / lanes } else { 0 };
+        let gap = if threads.min(lanes) > 1 { GAP_BYTES / size_of::<T>() / lanes } else { 0 };
         let box_len = padded::<T>(len + gap);
         let counts = (0..lanes).map(|_| Count::default()).collect();
         Self { team: Team::new(threads.min(lanes)), mail: Aligned::zeros(lanes * lanes * box_len), box_len, counts }

@@ -61,8 +61,9 @@ impl<T: Real> Network<T> {
     /// The [`loss`](Self::loss), and its gradient in the shape of a network.
     pub fn gradient(&self, data: &Dataset<T>) -> Result<(f64, Self), NetworkError> {
         data.check(&self.architecture)?;
+        let rows = data.rows().len();
         let (mut gradient, mut engine) =
-            (self.blank(), Backpropagation::new(self, data.rows().len(), Cores::default()));
+            (self.blank(), Backpropagation::new(self, rows, Cores::default().worth(self, rows)));
         let loss = engine.gradient(&mut self.clone(), data, &mut gradient.values);
         Ok((loss, gradient))
     }

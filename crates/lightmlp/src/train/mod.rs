@@ -8,6 +8,7 @@ mod progress;
 mod schedule;
 mod settings;
 mod state;
+mod workshop;
 
 use std::ops::ControlFlow;
 
@@ -21,13 +22,14 @@ pub use state::State;
 pub use crate::engine::Cost;
 
 use crate::{
-    engine::{Backpropagation, Cores, Sweep},
+    engine::Sweep,
     network::{Dataset, Network, NetworkError, error::require},
 };
 use descent::{Descent, Step};
 use lbfgs::Lbfgs;
 use marquardt::Marquardt;
 use objective::Objective;
+use workshop::Workshop;
 
 /// Forward multiply-adds between two calls of an observer: about ten milliseconds of training.
 const WORK_PER_REPORT: usize = 300_000_000;
@@ -50,9 +52,7 @@ pub struct Trainer<T: Real = f32> {
     /// The rows in the order of the epoch `ordered_for`.
     order: Vec<u32>,
     ordered_for: Option<usize>,
-    /// Whether other networks train at the same time.
-    is_in_company: bool,
-    engine: Option<Backpropagation<T>>,
+    workshop: Workshop<T>,
     validator: Option<Sweep<T>>,
 }
 
@@ -92,8 +92,7 @@ impl<T: Real> Trainer<T> {
             best: None,
             order,
             ordered_for: None,
-            is_in_company: false,
-            engine: None,
+            workshop: Workshop::default(),
             validator: None,
         })
     }
@@ -138,20 +137,14 @@ impl<T: Real> Trainer<T> {
     /// Goes on with at most this many threads (0 is all). The result is the same.
     pub fn set_threads(&mut self, threads: usize) {
         if self.training.threads != threads {
-            (self.training.threads, self.engine, self.validator) = (threads, None, None);
+            (self.training.threads, self.validator) = (threads, None);
         }
     }
 
     /// Says that other networks train at the same time, so that a step is cut up for threads only where that costs little.
     /// It changes the last bits of the result.
     pub(crate) fn join_company(&mut self) {
-        if !std::mem::replace(&mut self.is_in_company, true) {
-            self.engine = None;
-        }
-    }
-
-    fn cores(&self) -> Cores {
-        Cores { threads: self.training.threads, are_shared: self.is_in_company }
+        self.workshop.is_in_company = true;
     }
 
     /// The loss on all of `data` plus the weight decay's penalty, at the current weights.
@@ -208,10 +201,9 @@ impl<T: Real> Trainer<T> {
         let total = per_epoch as f64 * self.training.epochs as f64;
         self.put_in_order(data, batch < rows);
 
-        let cores = self.cores();
         let Self { network, training, progress, order, .. } = self;
-        let engine = engine_for(&mut self.engine, network, batch, cores);
         let batches = order.chunks(batch).enumerate().take(per_epoch).skip(progress.step_in_epoch).take(steps);
+        let engine = self.workshop.engine(network, training.threads, batch, batches.len());
         let converged = match &mut self.solver {
             _ if batches.len() == 0 => false,
             Solver::Descent(descent) => {
@@ -251,7 +243,6 @@ impl<T: Real> Trainer<T> {
     ///
     /// Threads keep in step for a whole call, so give it many batches at once.
     pub fn steps(&mut self, data: &Dataset<T>, batches: &[(&[u32], f64)]) -> Result<Vec<Cost>, NetworkError> {
-        let cores = self.cores();
         let Self { network, training, progress, .. } = self;
         let Solver::Descent(descent) = &mut self.solver else {
             let optimizer = format_args!("{:?}", training.optimizer);
@@ -263,7 +254,7 @@ impl<T: Real> Trainer<T> {
             data.check_rows(rows)?;
             require(rows.len() <= batch, "the number of rows in a batch", "at most the batch size", rows.len())?;
         }
-        let engine = engine_for(&mut self.engine, network, batch, cores);
+        let engine = self.workshop.engine(network, training.threads, batch, batches.len());
         let steps =
             batches.iter().zip(progress.step..).map(|(&(rows, rate), number)| Step { rows, number, rate, fade: 1.0 });
         descent.run(network, engine, training, data, steps);
@@ -318,17 +309,6 @@ impl<T: Real> Trainer<T> {
         let diverged = NetworkError::Diverged { step: self.progress.step, learning_rate: self.training.learning_rate };
         data.check_finite().err().unwrap_or(diverged)
     }
-}
-
-/// The engine in `slot`, made anew if the batch has another size.
-fn engine_for<'a, T: Real>(
-    slot: &'a mut Option<Backpropagation<T>>,
-    network: &Network<T>,
-    batch: usize,
-    cores: Cores,
-) -> &'a mut Backpropagation<T> {
-    slot.take_if(|engine| engine.rows != batch);
-    slot.get_or_insert_with(|| Backpropagation::new(network, batch, cores))
 }
 
 /// Takes the one step of an epoch on all `rows`, and returns whether the optimiser has converged.

@@ -48,9 +48,11 @@ fn threads_change_no_bit() {
         let plain = Architecture::new(widths, activation, Loss::SoftmaxCrossEntropy);
         for architecture in [plain.clone(), plain.embedded(embedding.clone())] {
             let case = Case::<f32>::new(architecture, 2 * batch + 37, 0);
+            // Threads start only once there has been enough work for them.
+            let epochs = 2 + 30_000_000 / (case.x.nrows() * case.network.parameter_count());
             let run = |threads| {
                 let training = Training {
-                    epochs: 2,
+                    epochs,
                     batch_size: Some(batch),
                     dropout: 0.2,
                     weight_decay: 1e-3,

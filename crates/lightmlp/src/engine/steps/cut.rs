@@ -19,6 +19,8 @@ const TRANSFER: usize = 16;
 const FRONT: usize = 4;
 /// The cost of reading and updating one parameter.
 const UPDATE: usize = 8;
+/// The cost of starting threads and making room for them.
+const START: usize = 20_000_000;
 /// How much more a shard must gain where it will most likely run after the others, on the same core.
 const RELUCTANCE: usize = 6;
 
@@ -29,6 +31,13 @@ pub(crate) struct Cores {
     pub threads: usize,
     /// Whether other networks train at the same time.
     pub are_shared: bool,
+}
+
+impl Cores {
+    /// Only one, unless training on so many rows in all is worth starting more for.
+    pub fn worth<T: Real>(self, network: &Network<T>, rows: usize) -> Self {
+        Self { threads: if rows.saturating_mul(network.layout.work()) < START { 1 } else { self.threads }, ..self }
+    }
 }
 
 pub(super) struct Cut {

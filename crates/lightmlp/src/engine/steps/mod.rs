@@ -28,6 +28,7 @@ const NEARBY: usize = 50_000;
 pub(crate) struct Backpropagation<T: Real> {
     /// The most rows in a batch.
     pub rows: usize,
+    pub cores: Cores,
     plan: Plan,
     lanes: Vec<Lane<T>>,
     /// Each of several lanes reads the tail from a network of its own, and has room for a small optimiser's memory.
@@ -42,13 +43,22 @@ impl<T: Real> Backpropagation<T> {
         pooled(|| {
             let (mut lanes, mut copies) = (Vec::new(), Vec::new());
             for lane in 0..plan.lanes {
-                if plan.lanes > 1 {
+                if plan.threads > 1 {
                     keep_apart();
+                }
+                if plan.lanes > 1 {
                     copies.push((network.blank(), Aligned::zeros(NEARBY.min(2 * plan.owned_by(lane).len()))));
                 }
                 lanes.push(Lane::new(network, &plan, lane, rows));
             }
-            Self { rows, lanes, copies, lockstep: Lockstep::new(plan.lanes, plan.threads, plan.mailbox_len()), plan }
+            Self {
+                rows,
+                cores,
+                lanes,
+                copies,
+                lockstep: Lockstep::new(plan.lanes, plan.threads, plan.mailbox_len()),
+                plan,
+            }
         })
     }
 
