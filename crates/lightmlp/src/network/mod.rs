@@ -177,7 +177,7 @@ impl<T: Real> Network<T> {
     }
 
     /// A layer's weights, inputs × units.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn factor(&self, layer: usize) -> Factor<'_, T> {
         let place = self.layout.weights(layer);
         self.view(place).oriented(place.transposed)

@@ -17,22 +17,24 @@ pub struct Twister {
     /// `state`, tempered: the stream's current block.
     draws: [u32; WORDS],
     next: usize,
+    /// A normal draw that NumPy has kept for later, and whether it has one.
+    spare: (i32, f64),
 }
 
 impl Twister {
     pub fn copy_of(random_state: &Bound<'_, PyAny>) -> PyResult<Self> {
         let state = random_state.call_method0("get_state")?;
         let words: PyReadonlyArray1<u32> = state.get_item(1)?.extract()?;
-        let next = state.get_item(2)?.extract()?;
+        let (next, spare) =
+            (state.get_item(2)?.extract()?, (state.get_item(3)?.extract()?, state.get_item(4)?.extract()?));
         let state: [u32; WORDS] = words.as_slice()?.try_into().or_raise()?;
-        Ok(Self { state, draws: state.map(temper), next })
+        Ok(Self { state, draws: state.map(temper), next, spare })
     }
 
     /// Moves `random_state` on to where this copy stands.
     pub fn hand_back(&self, random_state: &Bound<'_, PyAny>) -> PyResult<()> {
-        let old = random_state.call_method0("get_state")?;
         let words = PyArray1::from_slice(random_state.py(), &self.state);
-        let state = (old.get_item(0)?, words, self.next, old.get_item(3)?, old.get_item(4)?);
+        let state = ("MT19937", words, self.next, self.spare.0, self.spare.1);
         random_state.call_method1("set_state", (state,)).map(drop)
     }
 
