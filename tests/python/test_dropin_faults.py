@@ -118,3 +118,16 @@ def test_a_healthy_fit_says_nothing(solver):
 def test_a_huge_network_is_refused_before_it_is_drawn():
     with pytest.raises(ValueError, match="parameters, and the limit is"):
         MLPRegressor(hidden_layer_sizes=(10**6, 10**6)).fit(X, VALUES)
+
+
+def test_a_split_that_leaves_no_weight_to_train_on_is_refused():
+    weights = np.zeros(len(X))
+    weights[0] = 1
+    with pytest.raises(ValueError, match="zero sample_weight"):
+        MLPClassifier(early_stopping=True, validation_fraction=0.9, random_state=0).fit(X, LABELS, weights)
+
+
+def test_a_short_fit_says_that_it_checked_a_sample():
+    x, rare = np.zeros((4096, 2)), np.arange(4096) % 100 == 0
+    with pytest.warns(RuntimeWarning, match="one class for all of a sample of 512 training rows"):
+        MLPClassifier(max_iter=2, random_state=0).fit(x, rare)

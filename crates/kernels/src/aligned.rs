@@ -54,10 +54,14 @@ thread_local! {
 ///
 /// A short fit otherwise spends as long on page faults as on training, above all when two threads take them at once.
 pub fn pooled<R>(make: impl FnOnce() -> R) -> R {
-    let outer = POOL.replace(Some(Pool::default()));
-    let made = make();
-    POOL.set(outer);
-    made
+    struct Restore(Option<Pool>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            POOL.set(self.0.take());
+        }
+    }
+    let _outer = Restore(POOL.replace(Some(Pool::default())));
+    make()
 }
 
 /// Within [`pooled`], keeps the next buffers far from the last, for another thread to write.

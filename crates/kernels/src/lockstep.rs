@@ -20,7 +20,6 @@ use std::{
 use crate::{
     Aligned, FlushSubnormals, Real, Team,
     aligned::GAP_BYTES,
-    padded,
     team::{Parts, pause},
 };
 
@@ -31,27 +30,28 @@ const PATIENCE: u32 = 256;
 pub struct Lockstep<T> {
     team: Team,
     mail: Aligned<T>,
-    box_len: usize,
+    /// The mail is a square of boxes. This is where each starts in its row, and where the row ends.
+    bounds: Vec<usize>,
     counts: Vec<Count>,
 }
 
 /// On a page of its own, since a core fetches the neighbours of the lines that it reads.
 #[derive(Default)]
 #[repr(align(4096))]
-struct Apart<T>(T);
+struct OwnPage<T>(T);
 
 /// How often a lane has sent its boxes.
 #[derive(Default)]
 struct Count {
-    public: Apart<AtomicUsize>,
+    public: OwnPage<AtomicUsize>,
     /// For the thread that runs the lane: a line that others watch is slow to read.
-    private: Apart<AtomicUsize>,
+    private: OwnPage<AtomicUsize>,
 }
 
 /// One lane's end of the exchange. All lanes must send equally often.
 pub struct Link<'a, T> {
     mail: Parts<T>,
-    box_len: usize,
+    bounds: &'a [usize],
     counts: &'a [Count],
     lane: usize,
     sent: usize,
@@ -91,11 +91,10 @@ impl<T> Link<'_, T> {
         assert!(self.has_boxes && (0..N).all(|at| lanes[at] < self.counts.len() && !lanes[..at].contains(&lanes[at])));
         lanes.map(|lane| {
             let (row, column) = if self.sent.is_multiple_of(2) { (self.lane, lane) } else { (lane, self.lane) };
+            let start = row * self.bounds[self.counts.len()] + self.bounds[column];
             // SAFETY: a lane has boxes only while none has sent less often than it has. So all lanes that have any have
             // sent equally often, and of each pair's two boxes they take different ones.
-            unsafe {
-                slice::from_raw_parts_mut(self.mail.at((row * self.counts.len() + column) * self.box_len), self.box_len)
-            }
+            unsafe { slice::from_raw_parts_mut(self.mail.at(start), self.bounds[column + 1] - self.bounds[column]) }
         })
     }
 }
@@ -108,29 +107,34 @@ impl<T> Drop for Link<'_, T> {
 }
 
 impl<T: Real> Lockstep<T> {
-    /// With boxes of at least `len` values, all zero at first.
-    pub fn new(lanes: usize, threads: usize, len: usize) -> Self {
+    /// A lane for each of `lens`: the least length of the boxes that first go to it. All boxes start as zeros.
+    pub fn new(lens: &[usize], threads: usize) -> Self {
+        let (lanes, mut bounds) = (lens.len(), vec![0usize]);
         // The boxes are [kept apart](crate::keep_apart), by less where there are many.
         let gap = if threads.min(lanes) > 1 { GAP_BYTES / size_of::<T>() / lanes } else { 0 };
-        let box_len = padded::<T>(len + gap);
-        let counts = (0..lanes).map(|_| Count::default()).collect();
-        Self { team: Team::new(threads.min(lanes)), mail: Aligned::zeros(lanes * lanes * box_len), box_len, counts }
+        for (lane, len) in lens.iter().enumerate() {
+            bounds.push(bounds[lane].strict_add(len.strict_add(gap).div_ceil(T::LINE).strict_mul(T::LINE)));
+        }
+        let (mail, counts) =
+            (Aligned::zeros(lanes.strict_mul(bounds[lanes])), lens.iter().map(|_| Count::default()).collect());
+        Self { team: Team::new(threads.min(lanes)), mail, bounds, counts }
     }
 
     /// Makes each lane in turn with `start`, and runs them all to their end with [subnormals flushed](FlushSubnormals).
     pub fn run<'a, F: Future<Output = ()> + Send>(&'a mut self, start: impl FnMut(Link<'a, T>) -> F) {
-        let Self { team, mail, box_len, counts } = self;
+        let Self { team, mail, bounds, counts } = self;
         for Count { public, private } in counts.iter_mut() {
             (*public.0.get_mut(), *private.0.get_mut()) = (0, 0);
         }
-        let (counts, mail, box_len) = (&counts[..], mail.as_mut_ptr(), *box_len);
-        let link = |lane| Link { mail: Parts(mail), box_len, counts, lane, sent: 0, has_boxes: true };
+        let (counts, mail, bounds) = (&counts[..], mail.as_mut_ptr(), &bounds[..]);
+        let link = |lane| Link { mail: Parts(mail), bounds, counts, lane, sent: 0, has_boxes: true };
         let mut lanes = (0..counts.len()).map(link).map(start);
         if counts.len() == 1 {
             let _flush = FlushSubnormals::start();
             return assert!(lanes.all(|lane| poll(pin!(lane))), "a lane waits for nothing but other lanes");
         }
-        let (lanes, threads): (Vec<_>, _) = (lanes.map(|lane| Apart(Mutex::new(Some(lane)))).collect(), team.threads());
+        let (lanes, threads): (Vec<_>, _) =
+            (lanes.map(|lane| OwnPage(Mutex::new(Some(lane)))).collect(), team.threads());
         let lanes = &lanes[..];
         team.for_each(&mut vec![(); threads], move |thread, ()| {
             let _flush = FlushSubnormals::start();
@@ -140,7 +144,7 @@ impl<T: Real> Lockstep<T> {
 }
 
 /// Runs the lanes in `own` to their end, and with them any others that hold them up.
-fn drive<F: Future>(lanes: &[Apart<Mutex<Option<F>>>], counts: &[Count], own: std::ops::Range<usize>) {
+fn drive<F: Future>(lanes: &[OwnPage<Mutex<Option<F>>>], counts: &[Count], own: std::ops::Range<usize>) {
     let (mut tries, mut is_helping, mut is_open) = (0u32, false, true);
     while std::mem::take(&mut is_open) {
         for lane in if is_helping { 0..lanes.len() } else { own.clone() } {

@@ -49,8 +49,12 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
     _optimizer: Optimizer
 
     @classmethod
+    def _get_param_names(cls) -> list[str]:
+        return list(cls._read_param_names())
+
+    @classmethod
     @cache
-    def _get_param_names(cls) -> tuple[str, ...]:
+    def _read_param_names(cls) -> tuple[str, ...]:
         """Reading the constructor's signature takes as long as a small fit's first hundred steps."""
         return tuple(super()._get_param_names())
 

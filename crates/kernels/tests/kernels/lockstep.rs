@@ -26,7 +26,7 @@ fn pass_round(lockstep: &mut Lockstep<f64>, ends: &mut [f64], failing: Option<us
 #[test]
 fn lanes_keep_in_step_on_any_number_of_threads() {
     for (lanes, threads) in [(1, 1), (2, 1), (2, 2), (3, 2), (7, 7)] {
-        let (mut lockstep, mut ends) = (Lockstep::new(lanes, threads, 40), vec![0.0; lanes]);
+        let (mut lockstep, mut ends) = (Lockstep::new(&vec![40; lanes], threads), vec![0.0; lanes]);
         for _ in 0..3 {
             pass_round(&mut lockstep, &mut ends, None);
             assert!(ends.iter().enumerate().all(|(lane, &end)| end == ((lane + ROUNDS) % lanes + ROUNDS) as f64));
@@ -37,7 +37,7 @@ fn lanes_keep_in_step_on_any_number_of_threads() {
 #[test]
 fn a_panic_in_one_lane_reaches_the_caller() {
     for (threads, failing) in [(1, 0), (1, 1), (2, 0), (2, 1)] {
-        let mut lockstep = Lockstep::new(2, threads, 40);
+        let mut lockstep = Lockstep::new(&[40; 2], threads);
         assert!(catch_unwind(AssertUnwindSafe(|| pass_round(&mut lockstep, &mut [0.0; 2], Some(failing)))).is_err());
     }
 }

@@ -11,6 +11,6 @@ mod units;
 
 pub(crate) use curvature::gauss_newton;
 pub use steps::Cost;
-pub(crate) use steps::{Backpropagation, Cores, Lesson};
+pub(crate) use steps::{Backpropagation, Cores, Lesson, most_copies};
 pub(crate) use sweep::Sweep;
 pub(crate) use tile::Tile;

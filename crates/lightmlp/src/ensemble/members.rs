@@ -38,7 +38,8 @@ impl Members {
         let (rows, is_whitened) = (problem.x.nrows(), plans.iter().any(|plan| plan.whitened));
         let held_out = 3 * size_of::<f64>() * problem.goal.outputs();
         let augmented = if is_whitened { 2 * size_of::<f32>() * problem.x.ncols() } else { 0 };
-        let networks = plans.iter().map(|plan| plan.memory(rows)).sum::<Result<u64>>()?;
+        let threads = threads::available() / plans.len().max(1);
+        let networks = plans.iter().map(|plan| plan.memory(rows, threads)).sum::<Result<u64>>()?;
         let bytes = networks + (held_out + augmented) as u64 * rows as u64;
         if !memory::can_reserve(bytes) {
             return Err(EnsembleError::OutOfMemory(bytes));

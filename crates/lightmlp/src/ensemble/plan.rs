@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::recipe::{FEW_ROWS, MANY_ROWS, Variant};
 use super::whitening::Whitening;
 use super::{BatchSize, EnsembleError, Goal, LossKind, OptimizerKind, Options, Problem, Recipe, Result, Split};
+use crate::engine::most_copies;
 use crate::train::{Decay, EarlyStopping, Optimizer, RateFactors, Training};
 use crate::{Architecture, Loss, Start};
 
@@ -98,17 +99,19 @@ impl Plan {
         if self.whitened { Whitening::widen(&self.architecture) } else { self.architecture.clone() }
     }
 
-    /// Roughly the bytes that training this member takes, and then storing it.
-    pub(super) fn memory(&self, rows: usize) -> Result<u64> {
+    /// Roughly the bytes that training this member takes on so many threads, and then storing it.
+    pub(super) fn memory(&self, rows: usize, threads: usize) -> Result<u64> {
         let parameters = self.architecture_in_training().parameters()?;
         self.training.optimizer.check_size(parameters)?;
         // The weights, the best weights, a gradient, and a copy on the way to the file.
-        let copies = 4 + match self.training.optimizer {
-            Optimizer::Lbfgs { memory, .. } => 2 * memory as u64 + 2,
-            // The curvature and its factors, in `f64`.
-            Optimizer::LevenbergMarquardt { .. } => 8 * parameters as u64,
-            _ => 2,
-        };
+        let copies = 4
+            + most_copies(self.training.batch_rows(rows), threads) as u64
+            + match self.training.optimizer {
+                Optimizer::Lbfgs { memory, .. } => 2 * memory as u64 + 2,
+                // The curvature and its factors, in `f64`.
+                Optimizer::LevenbergMarquardt { .. } => 8 * parameters as u64,
+                _ => 2,
+            };
         let units = self.architecture.widths().iter().sum::<usize>() as u64;
         // A tile keeps each unit's value and slope for its rows.
         let tile_rows = self.training.batch_rows(rows).clamp(256, 1024) as u64;

@@ -11,7 +11,7 @@ pub(crate) mod layout;
 mod run;
 mod start;
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
 pub use architecture::{Architecture, Embedding};
 pub use dataset::Dataset;
@@ -42,6 +42,8 @@ pub struct Network<T: Real = f32> {
     architecture: Architecture,
     pub(crate) layout: Arc<Layout>,
     pub(crate) values: Aligned<T>,
+    /// The place in the layout where `values` starts: 0, but in a thread's copy of the last layers.
+    first: usize,
     pub(crate) kernels: &'static dyn Kernels<T>,
 }
 
@@ -57,7 +59,13 @@ impl<T: Real> Network<T> {
     pub fn zeros(architecture: Architecture) -> Result<Self, NetworkError> {
         architecture.parameters()?;
         let layout = Arc::new(Layout::new::<T>(&architecture));
-        Ok(Self { values: Aligned::zeros(layout.len()), kernels: T::kernels(Level::chosen()?), architecture, layout })
+        Ok(Self {
+            values: Aligned::zeros(layout.len()),
+            first: 0,
+            kernels: T::kernels(Level::chosen()?),
+            architecture,
+            layout,
+        })
     }
 
     /// A network with these [`parameters`](Self::parameters).
@@ -91,10 +99,10 @@ impl<T: Real> Network<T> {
         Self { kernels: T::kernels(level), ..self }
     }
 
-    /// A network like this one whose parameters are all zero.
-    pub(crate) fn blank(&self) -> Self {
+    /// A network like this one, with zeros for the parameters from this place in the buffer on, and no others.
+    pub(crate) fn blank_from(&self, first: usize) -> Self {
         let (architecture, layout) = (self.architecture.clone(), self.layout.clone());
-        Self { architecture, layout, values: Aligned::zeros(self.values.len()), kernels: self.kernels }
+        Self { architecture, layout, values: Aligned::zeros(self.values.len() - first), first, kernels: self.kernels }
     }
 
     /// The same network in another precision.
@@ -168,7 +176,12 @@ impl<T: Real> Network<T> {
 
     #[inline]
     pub(crate) fn piece(&self, place: &Place) -> &[T] {
-        &self.values[place.span()]
+        &self.values[place.offset - self.first..][..place.span().len()]
+    }
+
+    #[inline]
+    pub(crate) fn span_mut(&mut self, span: Range<usize>) -> &mut [T] {
+        &mut self.values[span.start - self.first..span.end - self.first]
     }
 
     #[inline]

@@ -63,7 +63,7 @@ impl<T: Real> Network<T> {
         data.check(&self.architecture)?;
         let rows = data.rows().len();
         let (mut gradient, mut engine) =
-            (self.blank(), Backpropagation::new(self, rows, Cores::default().worth(self, rows)));
+            (self.blank_from(0), Backpropagation::new(self, rows, Cores::default().worth(self, rows)));
         let loss = engine.gradient(&mut self.clone(), data, &mut gradient.values);
         Ok((loss, gradient))
     }

@@ -208,7 +208,8 @@ fn batches_of_many_tiles_and_shards() {
 
 #[test]
 fn steps_that_threads_share() {
-    let shapes: [(&[usize], usize); 5] = [
+    let shapes: [(&[usize], usize); 6] = [
+        (&[1700, 20, 2], 300),
         (&[24, 100, 2], 200),
         (&[5, 150, 170, 130, 3], 9),
         (&[400, 100, 90, 2], 40),

@@ -5,7 +5,7 @@ use lightmlp::{
     train::{Progress, State},
 };
 use numpy::{IntoPyArray, PyReadonlyArray1};
-use pyo3::{IntoPyObjectExt, prelude::*};
+use pyo3::{IntoPyObjectExt, exceptions::PyValueError, prelude::*};
 
 use super::{
     arrays::{Float, Problem, layers},
@@ -103,6 +103,9 @@ pub fn run<'py, T: Float>(
     let (network, all, rule) = (problem.network()?, problem.dataset()?, optimizer.extract::<Rule>()?);
     all.check(network.architecture()).or_raise()?;
     let (data, validation) = match &plan.split {
+        Some((training, _)) if all.total_weight(training) == 0.0 => {
+            return Err(PyValueError::new_err("early_stopping has left only rows of zero sample_weight to train on"));
+        }
         Some((training, validation)) => (&all.select(training).or_raise()?, Some(all.select(validation).or_raise()?)),
         None => (&all, None),
     };
@@ -154,8 +157,8 @@ impl<T: Real> Descent<'_, T> {
                     orders.extend_from_slice(&order);
                 }
             }
-            let orders = if orders.is_empty() { &order } else { &orders };
-            for loss in self.epochs(data, orders.chunks(order.len()).cycle().take(epochs))? {
+            let order_of = |epoch| orders.chunks(order.len()).nth(epoch).unwrap_or(&order);
+            for loss in self.epochs(data, (0..epochs).map(order_of))? {
                 if !loss.is_finite() && std::mem::take(&mut unchecked) {
                     data.check_finite().or_raise()?;
                 }
@@ -165,9 +168,9 @@ impl<T: Real> Descent<'_, T> {
         Ok(())
     }
 
-    /// Some tens of milliseconds: threads copy the weights for each call, and Ctrl-C is seen only between calls.
+    /// Some tens of milliseconds, or one long step. Threads copy the weights for each call, and Ctrl-C waits for its end.
     fn steps_at_once(&self, rows: usize) -> usize {
-        8 * self.trainer.steps_per_report(rows)
+        8 * (self.trainer.steps_per_report(rows) - 1) + 1
     }
 
     /// As many as fit in one call, and cannot meet a plateau before their end.
@@ -178,24 +181,29 @@ impl<T: Real> Descent<'_, T> {
     }
 
     /// Steps through each order of the rows, and returns each epoch's mean loss.
-    fn epochs<'a>(&mut self, data: &Dataset<T>, orders: impl Iterator<Item = &'a [u32]>) -> PyResult<Vec<f64>> {
+    fn epochs<'a>(
+        &mut self,
+        data: &Dataset<T>,
+        orders: impl ExactSizeIterator<Item = &'a [u32]>,
+    ) -> PyResult<Vec<f64>> {
         let (rows, outputs) = (data.rows().len(), objective::averaged_outputs(self.trainer.network()));
+        let mut losses = vec![0.0; orders.len()];
         let mut steps = orders.enumerate().flat_map(|(epoch, order)| {
             let seen = self.record.rows_seen + (epoch * rows) as u64;
             let rate = if epoch == 0 { self.rule.learning_rate } else { self.rule.rate_after(seen) };
             let batches = order.chunks(self.plan.batch_size).filter(|rows| data.total_weight(rows) > 0.0);
             batches.map(move |rows| (epoch, (rows, rate)))
         });
-        let mut losses = Vec::new();
         loop {
             let (epochs, batches): (Vec<_>, Vec<_>) = steps.by_ref().take(self.steps_at_once(rows)).unzip();
-            let Some(last) = epochs.last() else { return Ok(losses) };
-            losses.resize(last + 1, 0.0);
+            self.signals.check()?;
+            if epochs.is_empty() {
+                return Ok(losses);
+            }
             let costs = self.trainer.steps(data, &batches).or_raise()?;
             for ((epoch, (batch, _)), cost) in epochs.into_iter().zip(batches).zip(costs) {
                 losses[epoch] += objective::reported(cost, outputs) * (batch.len() as f64 / rows as f64);
             }
-            self.signals.check()?;
         }
     }
 

@@ -1,16 +1,16 @@
-//! How a step is divided, which depends on the shapes alone. So the number of threads changes no sum.
+//! How a step is divided, which never depends on the number of threads. So that changes no sum.
 //!
 //! Costs are counted in multiply-adds of the forward pass, each of which brings two more on the way back. They were
 //! measured between cores on different dies, the slow case, so a step that is divided gains anywhere.
 
 use lightmlp_kernels::Real;
 
-use super::plan::TILE_ROWS;
+use super::plan::MOST_TILE_ROWS;
 use crate::network::{Network, layout::Layout};
 
 const MOST_SHARDS: usize = 16;
 /// Beyond two shards, each has at least so many rows.
-const SHARD_ROWS: usize = TILE_ROWS / 2;
+const SHARD_ROWS: usize = MOST_TILE_ROWS / 2;
 /// The cost of a message, however short.
 const EXCHANGE: usize = 14_000;
 /// The cost of sending one value and receiving another.
@@ -49,21 +49,38 @@ pub(super) struct Cut {
 
 impl Cut {
     pub fn new<T: Real>(network: &Network<T>, rows: usize, cores: Cores) -> Self {
-        let (layout, most) = (&*network.layout, (rows / SHARD_ROWS).clamp(2, MOST_SHARDS));
-        let can_have_front = network.architecture().embedding.is_none() && rows <= most * SHARD_ROWS;
+        let layout = &*network.layout;
+        let can_have_front = network.architecture().embedding.is_none() && rows <= MOST_SHARDS * MOST_TILE_ROWS;
         let fronts = 0..if can_have_front { network.architecture().depth() } else { 1 };
         let (cost, front) = fronts.map(|front| (cost_of_sharing(layout, rows, front), front)).min().unwrap_or_default();
         // Another shard is worth having while its share of the work outweighs what it adds.
         let work = rows.saturating_mul(layout.work()).saturating_add(UPDATE * layout.parameters);
-        let shards = 1 << (work / cost / if cores.are_shared { RELUCTANCE } else { 1 }).clamp(1, most).ilog2();
-        // A lane with a front has a single tile.
-        Self { shards, front: if shards > 1 && rows <= shards * TILE_ROWS { front } else { 0 } }
+        let worth = work / cost / if cores.are_shared { RELUCTANCE } else { 1 };
+        match worth.min(most_shards(rows)) {
+            0 | 1 => Self { shards: 1, front: 0 },
+            shards if front == 0 => Self { shards: 1 << shards.ilog2(), front },
+            // A lane with a front has a single tile.
+            shards => {
+                Self { shards: rows.div_ceil(MOST_TILE_ROWS).next_power_of_two().max(1 << shards.ilog2()), front }
+            }
+        }
     }
+}
+
+fn most_shards(rows: usize) -> usize {
+    (rows / SHARD_ROWS).clamp(2, MOST_SHARDS)
+}
+
+/// The most copies of the parameters that steps on so many rows hold: partial sums, and each thread's own and its mail.
+pub(crate) fn most_copies(rows: usize, threads: usize) -> usize {
+    let lanes = threads.min(most_shards(rows));
+    most_shards(rows).ilog2() as usize + if lanes > 1 { 2 * lanes } else { 0 }
 }
 
 /// What it costs a shard to exchange the front's sums and deltas, and the tail's gradient and parameters.
 fn cost_of_sharing(layout: &Layout, rows: usize, front: usize) -> usize {
-    let sums = rows * layout.widths[1..=front].iter().sum::<usize>();
+    // However many lanes there are, each has sums for the whole batch.
+    let sums = most_shards(rows) / 2 * rows * layout.widths[1..=front].iter().sum::<usize>();
     let in_front: usize = layout.widths[..=front].windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
     2 * (front + 1) * EXCHANGE + TRANSFER * (layout.parameters - in_front + FRONT * sums)
 }

@@ -17,7 +17,8 @@ pub(super) struct Sums<T> {
     /// The sums of whole branches, the largest first, and then the open shard's.
     stack: Vec<Aligned<T>>,
     branches: usize,
-    shards: usize,
+    /// The shards that are in those branches.
+    closed: usize,
     has_open_shard: bool,
 }
 
@@ -26,24 +27,24 @@ impl<T: Real> Sums<T> {
     pub fn new(network: &Network<T>, shards: usize, tiles: usize) -> Self {
         let height = shards.ilog2() + u32::from(tiles > 1);
         let stack = (0..height).map(|_| Aligned::zeros(network.values.len())).collect();
-        Self { stack, branches: 0, shards: 0, has_open_shard: false }
+        Self { stack, branches: 0, closed: 0, has_open_shard: false }
     }
 
     pub fn clear(&mut self) {
-        (self.branches, self.shards, self.has_open_shard) = (0, 0, false);
+        (self.branches, self.closed, self.has_open_shard) = (0, 0, false);
     }
 
-    /// Adds a tile's gradient to the open shard's, and closes that unless it is the `next` tile's, from the lane's first.
-    pub fn add(&mut self, network: &Network<T>, blocks: &[Place], tile: &Tile<T>, next: usize) {
+    /// Adds a tile's gradient to the open shard's. That closes if the next tile is in another, counted within the lane.
+    pub fn add(&mut self, network: &Network<T>, blocks: &[Place], tile: &Tile<T>, next_shard: usize) {
         for block in blocks {
             tile.add_gradient(network, block, &mut self.stack[self.branches][block.span()], !self.has_open_shard);
         }
-        self.has_open_shard = next == self.shards;
+        self.has_open_shard = next_shard == self.closed;
         if self.has_open_shard {
             return;
         }
-        (self.branches, self.shards) = (self.branches + 1, self.shards + 1);
-        for _ in 0..self.shards.trailing_zeros() {
+        (self.branches, self.closed) = (self.branches + 1, self.closed + 1);
+        for _ in 0..self.closed.trailing_zeros() {
             self.branches -= 1;
             let (earlier, later) = self.stack.split_at_mut(self.branches);
             network.kernels.add_scaled(&mut earlier[self.branches - 1], 1.0, &later[0]);

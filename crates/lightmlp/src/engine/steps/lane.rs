@@ -1,4 +1,4 @@
-//! One thread's share of each step.
+//! A lane: a share of each step, which one thread does at a time.
 
 use std::ops::Range;
 

@@ -12,7 +12,7 @@ mod lesson;
 mod plan;
 mod tail;
 
-pub(crate) use cut::Cores;
+pub(crate) use cut::{Cores, most_copies};
 use lane::{Lane, Share};
 pub use lesson::Cost;
 pub(crate) use lesson::Lesson;
@@ -47,18 +47,14 @@ impl<T: Real> Backpropagation<T> {
                     keep_apart();
                 }
                 if plan.lanes > 1 {
-                    copies.push((network.blank(), Aligned::zeros(NEARBY.min(2 * plan.owned_by(lane).len()))));
+                    copies.push((
+                        network.blank_from(plan.tail().start),
+                        Aligned::zeros(NEARBY.min(2 * plan.owned_by(lane).len())),
+                    ));
                 }
                 lanes.push(Lane::new(network, &plan, lane, rows));
             }
-            Self {
-                rows,
-                cores,
-                lanes,
-                copies,
-                lockstep: Lockstep::new(plan.lanes, plan.threads, plan.mailbox_len()),
-                plan,
-            }
+            Self { rows, cores, lanes, copies, lockstep: Lockstep::new(&plan.mailbox_lens(), plan.threads), plan }
         })
     }
 
@@ -90,7 +86,7 @@ impl<T: Real> Backpropagation<T> {
             let lessons = lessons.clone();
             // Each lane makes its own copies, which so start out in its core's cache.
             async move {
-                network.values[tail..].copy_from_slice(start);
+                network.values.copy_from_slice(start);
                 let Some(nearby) = nearby.get_mut(..memory.len()) else {
                     return lane.learn(plan, link, Share { network, front, memory, moments }, data, lessons).await;
                 };
@@ -99,7 +95,7 @@ impl<T: Real> Backpropagation<T> {
                 memory.copy_from_slice(nearby);
             }
         });
-        network.values[tail..].copy_from_slice(&copies[0].0.values[tail..]);
+        network.values[tail..].copy_from_slice(&copies[0].0.values);
     }
 
     /// The cost of each step of the last run.

@@ -14,8 +14,7 @@ use crate::network::{
 };
 use crate::threads;
 
-/// The most rows in a tile.
-pub const TILE_ROWS: usize = 256;
+pub const MOST_TILE_ROWS: usize = 256;
 /// Inputs are shared out in groups of this many, the lanes of the widest vector.
 const GROUP: usize = 16;
 
@@ -50,7 +49,7 @@ impl Plan {
         let lanes = if front > 0 { shards } else { threads };
 
         let shard_rows = rows.div_ceil(shards);
-        let shard_tiles = shard_rows.div_ceil(TILE_ROWS);
+        let shard_tiles = shard_rows.div_ceil(MOST_TILE_ROWS);
         let tile_rows = shard_rows.div_ceil(shard_tiles);
         let tail = &layout.tensors[2 * front..];
         let (blocks, owned) = share_out(tail, shards);
@@ -78,9 +77,10 @@ impl Plan {
         plan
     }
 
-    pub fn mailbox_len(&self) -> usize {
-        let largest = (0..self.lanes).map(|lane| self.owned_by(lane).len()).max().unwrap_or(0);
-        if self.lanes > 1 { self.mail[self.front] + largest } else { 0 }
+    /// Room for what goes to each lane, and comes back from it.
+    pub fn mailbox_lens(&self) -> Vec<usize> {
+        let len = |lane| if self.lanes > 1 { self.mail[self.front] + self.owned_by(lane).len() } else { 0 };
+        (0..self.lanes).map(len).collect()
     }
 
     /// Where parameters that `owner` has in the tail, or their gradient, are in a mailbox.

@@ -57,7 +57,7 @@ impl<T: Real> Tail<T> {
                     link.receive().await;
                     rest = Some(add_lanes_but_last(kernels, link, (self.lane, plan.lanes), place.clone(), gradient));
                 }
-                let mut piece = Piece { parameters: &mut network.values[own.clone()], memory, moments: *moments };
+                let mut piece = Piece { parameters: network.span_mut(own.clone()), memory, moments: *moments };
                 let mail = rest.map(|lane| &mut link.mailbox(lane)[place.clone()]);
                 cost.penalty += piece.learn(kernels, &learn(block), block.offset - own.start, gradient, mail);
                 for lane in link.others().filter(|&lane| Some(lane) != rest) {
@@ -77,7 +77,7 @@ impl<T: Real> Tail<T> {
         link.receive().await;
         for lane in link.others() {
             let theirs = plan.owned_by(lane);
-            network.values[theirs.clone()].copy_from_slice(&link.mailbox(lane)[plan.in_mailbox(lane, theirs)]);
+            network.span_mut(theirs.clone()).copy_from_slice(&link.mailbox(lane)[plan.in_mailbox(lane, theirs)]);
         }
         self.is_behind = false;
     }
