@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ._tables.cells import Block
 from ._typing import Array
-from .sklearn._engine import Optimizer, Plan, Problem
+from .sklearn._engine import Optimizer, Plan, Problem, Seeded
 
 __version__: str
 
@@ -17,9 +17,12 @@ def command(arguments: list[str]) -> int: ...
 
 _Layers = tuple[list[Array], list[Array]]
 
-def start_layers(widths: list[int], logistic: bool, single: bool, random_state: np.random.RandomState) -> _Layers: ...
+def seeded_state(seed: int) -> tuple[Any, ...]: ...
+def start_layers(
+    widths: list[int], logistic: bool, single: bool, random_state: np.random.RandomState | Seeded
+) -> _Layers: ...
 def descend(
-    problem: Problem, plan: Plan, optimizer: Optimizer, random_state: np.random.RandomState
+    problem: Problem, plan: Plan, optimizer: Optimizer, random_state: np.random.RandomState | Seeded
 ) -> tuple[_Layers, dict[str, Any]]: ...
 def minimize(problem: Problem, plan: object) -> tuple[_Layers, int, float, bool]: ...
 def forward(problem: Problem) -> Array: ...

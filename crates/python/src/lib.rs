@@ -19,7 +19,7 @@ mod _lightmlp {
     #[pymodule_export]
     use crate::{
         command::command,
-        dropin::{descend, forward, minimize, start_layers},
+        dropin::{descend, forward, minimize, seeded_state, start_layers},
         model::{Diagnosis, Fit, Model, Table, compare, find_columns},
         textbook::{
             LinearModel, Network, Perceptron,

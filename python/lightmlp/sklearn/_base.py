@@ -16,7 +16,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from .. import _lightmlp
 from .._typing import Array
-from ._engine import Optimizer, Plan, Problem
+from ._engine import Optimizer, Plan, Problem, Seeded
 
 FLOATS = np.float64, np.float32
 # An infinite input can hide behind a few units that it happens to switch off, but not behind this many.
@@ -121,9 +121,7 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
         unchecked = sure_to_show and self.solver != "lbfgs" and not self.early_stopping
         if not unchecked:
             self._refuse_gaps(x)
-        random_state = check_random_state(self.random_state)
-        if not isinstance(random_state._bit_generator, np.random.MT19937):
-            random_state = np.random.RandomState(random_state.randint(2**31))
+        random_state = self._stream()
         if fresh:
             self._start([x.shape[1], *hidden, self.n_outputs_], x.dtype, random_state)
         problem = Problem.of(self, np.result_type(np.asarray(self.coefs_[0]), np.float32), x, targets, weights)
@@ -138,6 +136,14 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
         if unchecked and not self._is_finite():
             self._refuse_gaps(x)
         return x, targets, weights
+
+    def _stream(self) -> Any:
+        """An MT19937 for the engine to draw from. Early stopping lends it to scikit-learn too."""
+        if isinstance(self.random_state, int) and not self.early_stopping:
+            return Seeded(self.random_state)
+        given = check_random_state(self.random_state)
+        is_twister = isinstance(given._bit_generator, np.random.MT19937)
+        return given if is_twister else np.random.RandomState(given.randint(2**31))
 
     def _validate(self, X: Any, y: Any, *, reset: bool) -> tuple[Any, Any]:
         """scikit-learn's checks, less the search of `X` for NaN and infinity."""

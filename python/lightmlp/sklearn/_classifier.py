@@ -105,17 +105,18 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
         if diverged := _trouble.divergence(losses, even_guess):
             return f"{diverged} {self._likely_cause(x, targets)}"
         checked = _trouble.affordable(x, self.n_iter_)
-        if (targets != targets[0]).any() and _trouble.is_constant(lambda x: self._decide(self._forward(x)), checked):
-            cause = self._why_one_class(x, checked, targets, weights)
-            return f"The model predicts one class for {_trouble.rows_named(checked, x)}. {cause}"
-        return None
+        outputs = _trouble.outputs_if_alike(self._forward, self._decide, checked)
+        if outputs is None or _trouble.is_constant(targets):
+            return None
+        cause = self._why_one_class(x, outputs, targets, weights)
+        return f"The model predicts one class for {_trouble.rows_named(checked, x)}. {cause}"
 
-    def _why_one_class(self, x: Any, checked: Any, targets: Array, weights: Array | None) -> str:
-        if _trouble.is_constant(self._forward, checked):
+    def _why_one_class(self, x: Any, outputs: Array, targets: Array, weights: Array | None) -> str:
+        if _trouble.is_constant(outputs):
             return f"Its hidden units are all dead or saturated. {self._likely_cause(x, targets)}"
         if large := _trouble.large_inputs(x):
             return large
-        share = np.average((targets == self._decide(self._forward(x[:1]))).all(axis=1), weights=weights)
+        share = np.average((targets == self._decide(outputs[:1])).all(axis=1), weights=weights)
         if share > _trouble.IMBALANCED:
             return (
                 f"The classes are imbalanced, and that one has {share:.0%} of the rows: weigh them with sample_weight."

@@ -6,7 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
+from .. import _lightmlp
 from .._typing import Array
+
+
+class Seeded:
+    """The state of `RandomState(seed)`. Making, reading and setting a real one takes a third of a small fit's start."""
+
+    def __init__(self, seed: int) -> None:
+        self.state = _lightmlp.seeded_state(seed)
+
+    def get_state(self) -> tuple[Any, ...]:
+        return self.state
+
+    def set_state(self, state: tuple[Any, ...]) -> None:
+        self.state = state
 
 
 class Problem(NamedTuple):

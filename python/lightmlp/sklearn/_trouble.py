@@ -17,9 +17,10 @@ POOR = 0.5
 # The largest class's share, from which always predicting it is blamed on the classes.
 IMBALANCED = 0.75
 # Rows that are tried before all are, to see whether the predictions vary.
-SAMPLE = 256
+SAMPLE = 64
 # After a much shorter fit, predicting every row would add too much to its time.
 EPOCHS_FOR_A_FULL_CHECK = 16
+LEAST_CHECKED = 512
 
 
 def large_inputs(x: Any) -> str | None:
@@ -58,7 +59,7 @@ def bad_scale(targets: Array) -> str | None:
 
 
 def divergence(losses: Sequence[float], constant_loss: float) -> str | None:
-    curve = np.asarray(losses)
+    curve = np.fromiter(losses, float)
     if not np.isfinite(curve).all():
         return f"Training diverged: the loss stopped being finite in iteration {np.isfinite(curve).argmin() + 1}."
     if curve[-1] > BLOWN_UP * curve.min() and curve[-1] > BLOWN_UP * constant_loss > 0:
@@ -68,14 +69,20 @@ def divergence(losses: Sequence[float], constant_loss: float) -> str | None:
 
 def affordable(x: Any, epochs: int) -> Any:
     """Evenly spaced rows, few enough to predict in a small share of the training's time. After a usual fit, all."""
-    step = min(EPOCHS_FOR_A_FULL_CHECK // max(epochs, 1), x.shape[0] // (2 * SAMPLE))
+    step = min(EPOCHS_FOR_A_FULL_CHECK // max(epochs, 1), x.shape[0] // LEAST_CHECKED)
     return x[::step] if step > 1 else x
 
 
-def is_constant(predict: Callable[[Any], Array], x: Any) -> bool:
-    """Whether every row gets the same prediction."""
-    samples = x[:: max(x.shape[0] // SAMPLE, 1)], x
-    return all((predicted == predicted[0]).all() for predicted in map(predict, samples))
+def is_constant(values: Array) -> bool:
+    return bool((values == values[0]).all())
+
+
+def outputs_if_alike(forward: Callable[[Any], Array], decide: Callable[[Array], Array], x: Any) -> Array | None:
+    """The outputs for `x`, if every row gets the same decision from them."""
+    for rows in x[:: max(x.shape[0] // SAMPLE, 1)], x:
+        if not is_constant(decide(outputs := forward(rows))):
+            return None
+    return outputs
 
 
 def rows_named(checked: Any, x: Any) -> str:

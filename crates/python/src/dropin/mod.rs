@@ -27,6 +27,12 @@ macro_rules! in_precision {
     };
 }
 
+/// `RandomState(seed).get_state()`
+#[pyfunction]
+pub fn seeded_state(py: Python<'_>, seed: u32) -> PyResult<Bound<'_, PyAny>> {
+    twister::Twister::seeded(seed).state(py)
+}
+
 /// Draws the starting weights.
 #[pyfunction]
 pub fn start_layers<'py>(

@@ -4,7 +4,7 @@
 
 use lightmlp::Real;
 use numpy::{PyArray1, PyReadonlyArray1};
-use pyo3::prelude::*;
+use pyo3::{IntoPyObjectExt, prelude::*};
 
 use crate::error::OrRaise;
 
@@ -22,6 +22,15 @@ pub struct Twister {
 }
 
 impl Twister {
+    /// As `RandomState(seed)` starts.
+    pub fn seeded(seed: u32) -> Self {
+        let mut state = [seed; WORDS];
+        for at in 1..WORDS {
+            state[at] = (state[at - 1] ^ (state[at - 1] >> 30)).wrapping_mul(1_812_433_253).wrapping_add(at as u32);
+        }
+        Self { state, draws: [0; WORDS], next: WORDS, spare: (0, 0.0) }
+    }
+
     pub fn copy_of(random_state: &Bound<'_, PyAny>) -> PyResult<Self> {
         let state = random_state.call_method0("get_state")?;
         let words: PyReadonlyArray1<u32> = state.get_item(1)?.extract()?;
@@ -33,9 +42,12 @@ impl Twister {
 
     /// Moves `random_state` on to where this copy stands.
     pub fn hand_back(&self, random_state: &Bound<'_, PyAny>) -> PyResult<()> {
-        let words = PyArray1::from_slice(random_state.py(), &self.state);
-        let state = ("MT19937", words, self.next, self.spare.0, self.spare.1);
-        random_state.call_method1("set_state", (state,)).map(drop)
+        random_state.call_method1("set_state", (self.state(random_state.py())?,)).map(drop)
+    }
+
+    /// What `RandomState.get_state` would give.
+    pub fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        ("MT19937", PyArray1::from_slice(py, &self.state), self.next, self.spare.0, self.spare.1).into_bound_py_any(py)
     }
 
     /// Fills `values` as `RandomState.uniform(-bound, bound)` would. Each takes 53 bits from two draws.
