@@ -149,8 +149,9 @@ fn change_optimizer(training: &mut Training, kind: OptimizerKind, options: &Opti
             return training.weight_decay = training.weight_decay.max(0.01);
         }
         OptimizerKind::Sgd => (Optimizer::DESCENT, 0.1),
-        OptimizerKind::Momentum => (Optimizer::MOMENTUM, 0.02),
-        OptimizerKind::Nesterov => (Optimizer::NESTEROV, 0.02),
+        // Momentum makes steps ten times as long. At twice this rate, a skewed target can diverge.
+        OptimizerKind::Momentum => (Optimizer::MOMENTUM, 0.01),
+        OptimizerKind::Nesterov => (Optimizer::NESTEROV, 0.01),
         OptimizerKind::Lbfgs => (Optimizer::LBFGS, 1.0),
         OptimizerKind::Lm => (Optimizer::LEVENBERG_MARQUARDT, 1.0),
         OptimizerKind::Bayes => (Optimizer::BAYESIAN, 1.0),
