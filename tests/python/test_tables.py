@@ -329,4 +329,4 @@ def test_a_step_on_all_of_a_chunk_does_no_harm(parameters):
 def test_momentum_starts_with_steps_no_longer_than_plain_descents(optimizer):
     x = np.random.default_rng(0).normal(size=(200, 3))
     fits = (Regressor(optimizer=optimizer, learning_rate=rate, **SMALL) for rate in (None, 0.01))
-    assert_array_equal(*(model.fit(x, np.exp(x[:, 0])).predict(x) for model in fits))
+    assert_array_equal(*(model.fit(x, np.exp(x[:, 0] + x[:, 1])).predict(x) for model in fits))
