@@ -1,4 +1,6 @@
-//! Refusing a job before it takes more memory than there is.
+//! Taking memory: on huge pages where that pays, and not at all for a job that needs more than there is.
+
+pub use lightmlp_kernels::pooled;
 
 /// Whether the system would reserve `bytes` more.
 ///

@@ -1,7 +1,9 @@
 //! An estimator's weights and data, borrowed from NumPy.
 
-use lightmlp::{Activation, Architecture, Dataset, Loss, Network, Real, network::Sparse};
-use numpy::{Element, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods, ToPyArray};
+use lightmlp::{Activation, Architecture, Dataset, Loss, Network, Real, memory::pooled, network::Sparse};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods, ToPyArray,
+};
 use pyo3::{exceptions::PyValueError, prelude::*};
 
 use crate::error::OrRaise;
@@ -13,8 +15,12 @@ impl<T: Real + Element> Float for T {}
 pub type Layers<'py, T> = (Vec<Bound<'py, PyArray2<T>>>, Vec<Bound<'py, PyArray1<T>>>);
 
 pub fn layers<'py, T: Float>(py: Python<'py>, network: &Network<T>) -> Layers<'py, T> {
-    let layer =
-        |layer| (network.weights(layer).as_standard_layout().to_pyarray(py), network.biases(layer).to_pyarray(py));
+    let layer = |layer| {
+        (
+            network.weights(layer).as_standard_layout().into_owned().into_pyarray(py),
+            network.biases(layer).to_pyarray(py),
+        )
+    };
     (0..network.architecture().depth()).map(layer).unzip()
 }
 
@@ -80,7 +86,7 @@ impl<T: Float> Problem<'_, T> {
         if !self.coefs.iter().map(|coefs| coefs.shape()).eq(widths.windows(2)) {
             return Err(PyValueError::new_err("the shapes of coefs_ and intercepts_ do not fit together"));
         }
-        let mut network = Network::zeros(Architecture::new(&widths, activation, loss)).or_raise()?;
+        let mut network = pooled(|| Network::zeros(Architecture::new(&widths, activation, loss))).or_raise()?;
         for (layer, (coefs, intercepts)) in self.coefs.iter().zip(&self.intercepts).enumerate() {
             network.weights_mut(layer).assign(&coefs.as_array());
             network.biases_mut(layer).assign(&intercepts.as_array());
