@@ -104,9 +104,11 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
         even_guess = np.log(2) * self.n_outputs_ if self._multilabel else np.log(len(self.classes_))
         if diverged := _trouble.divergence(losses, even_guess):
             return f"{diverged} {self._likely_cause(x, targets)}"
+        if _trouble.is_constant(targets):
+            return None
         checked = _trouble.affordable(x, self.n_iter_)
         outputs = _trouble.outputs_if_alike(self._forward, self._decide, checked)
-        if outputs is None or _trouble.is_constant(targets):
+        if outputs is None:
             return None
         cause = self._why_one_class(x, outputs, targets, weights)
         return f"The model predicts one class for {_trouble.rows_named(checked, x)}. {cause}"

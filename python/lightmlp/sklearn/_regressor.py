@@ -70,9 +70,10 @@ class MLPRegressor(RegressorMixin, BaseMLP):  # type: ignore[misc]
             return f"{diverged} {self._likely_cause(x, targets)}"
         if losses[-1] > _trouble.POOR * constant_loss and (scale := _trouble.bad_scale(targets)):
             return f"The fit is poor: its loss is {losses[-1]:.3g}, and a constant's is {constant_loss:.3g}. {scale}"
+        if not losses[-1] > _trouble.POOR * constant_loss > 0:
+            return None
         checked = _trouble.affordable(x, self.n_iter_)
-        is_poor = losses[-1] > _trouble.POOR * constant_loss > 0
-        if is_poor and _trouble.outputs_if_alike(self._forward, np.asarray, checked) is not None:
+        if _trouble.outputs_if_alike(self._forward, np.asarray, checked) is not None:
             rows = _trouble.rows_named(checked, x)
             return f"The model predicts one value for {rows}. {self._likely_cause(x, targets)}"
         return None

@@ -58,7 +58,7 @@ impl<T: Real> Tile<T> {
             Matrix::stored(room, columns, learning && is_narrow && rows >= 32)
         };
         let has_deltas = |layer| layer > 0 || !network.layout.embedding().is_empty();
-        Self {
+        let mut tile = Self {
             kernels: network.kernels,
             order: if learning { Order::Free } else { Order::Fixed },
             embedder: architecture.embedding.as_ref().map(|embedding| Embedder::new(embedding, rows, learning)),
@@ -69,12 +69,14 @@ impl<T: Real> Tile<T> {
             targets: Matrix::stored(rows, architecture.targets(), true),
             losses: Aligned::zeros(padded::<T>(rows)),
             rows,
-        }
+        };
+        tile.resize(rows);
+        tile
     }
 
     /// Takes in these rows of `x`, if it starts at the first layer.
     pub fn load(&mut self, network: &Network<T>, x: &Inputs<T>, rows: &[u32]) {
-        if self.rows != rows.len() || self.embedder.is_some() {
+        if self.rows != rows.len() {
             self.resize(rows.len());
         }
         match &mut self.embedder {

@@ -148,10 +148,9 @@ fn change_optimizer(training: &mut Training, kind: OptimizerKind, options: &Opti
             training.decay = Decay::Decoupled;
             return training.weight_decay = training.weight_decay.max(0.01);
         }
-        OptimizerKind::Sgd => (Optimizer::DESCENT, 0.1),
-        // Momentum makes steps ten times as long. At twice this rate, a skewed target can diverge.
-        OptimizerKind::Momentum => (Optimizer::MOMENTUM, 0.01),
-        OptimizerKind::Nesterov => (Optimizer::NESTEROV, 0.01),
+        OptimizerKind::Sgd => (Optimizer::DESCENT, Optimizer::DESCENT_RATE),
+        OptimizerKind::Momentum => (Optimizer::MOMENTUM, Optimizer::MOMENTUM_RATE),
+        OptimizerKind::Nesterov => (Optimizer::NESTEROV, Optimizer::MOMENTUM_RATE),
         OptimizerKind::Lbfgs => (Optimizer::LBFGS, 1.0),
         OptimizerKind::Lm => (Optimizer::LEVENBERG_MARQUARDT, 1.0),
         OptimizerKind::Bayes => (Optimizer::BAYESIAN, 1.0),

@@ -245,8 +245,8 @@ impl<T: Real> Trainer<T> {
     pub fn steps(&mut self, data: &Dataset<T>, batches: &[(&[u32], f64)]) -> Result<Vec<Cost>, NetworkError> {
         let Self { network, training, progress, .. } = self;
         let Solver::Descent(descent) = &mut self.solver else {
-            let optimizer = format_args!("{:?}", training.optimizer);
-            return require(false, "an optimiser for single steps", "SGD or Adam", optimizer).map(|()| Vec::new());
+            let value = format!("{:?}", training.optimizer);
+            return Err(NetworkError::Setting { name: "an optimiser for single steps", allowed: "SGD or Adam", value });
         };
         data.check_shape(network.architecture())?;
         let batch = training.batch_rows(data.rows().len());

@@ -22,6 +22,11 @@ pub enum Optimizer {
 }
 
 impl Optimizer {
+    /// A rate at which plain descent usually does well.
+    pub(crate) const DESCENT_RATE: f64 = 0.1;
+    /// The same with momentum, which makes steps ten times as long. At twice this, a skewed target can diverge.
+    pub(crate) const MOMENTUM_RATE: f64 = 0.01;
+
     pub const DESCENT: Self = Self::Sgd { momentum: 0.0, nesterov: false };
     pub const MOMENTUM: Self = Self::Sgd { momentum: 0.9, nesterov: false };
     pub const NESTEROV: Self = Self::Sgd { momentum: 0.9, nesterov: true };

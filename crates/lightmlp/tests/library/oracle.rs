@@ -207,7 +207,7 @@ fn batches_of_many_tiles_and_shards() {
 }
 
 #[test]
-fn steps_that_threads_share() {
+fn steps_that_are_cut_into_shards() {
     let shapes: [(&[usize], usize); 6] = [
         (&[1700, 20, 2], 300),
         (&[24, 100, 2], 200),

@@ -18,8 +18,8 @@ pub fn usual_rate(training: &Training) -> f64 {
     match training.optimizer {
         Optimizer::Adam { .. } if training.rate_factors.by_fan_in => 0.12,
         Optimizer::Adam { .. } => 0.002,
-        Optimizer::Sgd { momentum, .. } if momentum > 0.0 => 0.01,
-        _ => 0.1,
+        Optimizer::Sgd { momentum, .. } if momentum > 0.0 => Optimizer::MOMENTUM_RATE,
+        _ => Optimizer::DESCENT_RATE,
     }
 }
 

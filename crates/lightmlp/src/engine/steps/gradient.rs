@@ -16,8 +16,7 @@ use crate::{
 pub(super) struct Sums<T> {
     /// The sums of whole branches, the largest first, and then the open shard's.
     stack: Vec<Aligned<T>>,
-    branches: usize,
-    /// The shards that are in those branches.
+    /// The shards that are in those branches. Each set bit stands for one branch.
     closed: usize,
     has_open_shard: bool,
 }
@@ -27,38 +26,42 @@ impl<T: Real> Sums<T> {
     pub fn new(network: &Network<T>, shards: usize, tiles: usize) -> Self {
         let height = shards.ilog2() + u32::from(tiles > 1);
         let stack = (0..height).map(|_| Aligned::zeros(network.values.len())).collect();
-        Self { stack, branches: 0, closed: 0, has_open_shard: false }
+        Self { stack, closed: 0, has_open_shard: false }
     }
 
     pub fn clear(&mut self) {
-        (self.branches, self.closed, self.has_open_shard) = (0, 0, false);
+        (self.closed, self.has_open_shard) = (0, false);
     }
 
     /// Adds a tile's gradient to the open shard's. That closes if the next tile is in another, counted within the lane.
     pub fn add(&mut self, network: &Network<T>, blocks: &[Place], tile: &Tile<T>, next_shard: usize) {
+        let open = self.branches();
         for block in blocks {
-            tile.add_gradient(network, block, &mut self.stack[self.branches][block.span()], !self.has_open_shard);
+            tile.add_gradient(network, block, &mut self.stack[open][block.span()], !self.has_open_shard);
         }
         self.has_open_shard = next_shard == self.closed;
         if self.has_open_shard {
             return;
         }
-        (self.branches, self.closed) = (self.branches + 1, self.closed + 1);
-        for _ in 0..self.closed.trailing_zeros() {
-            self.branches -= 1;
-            let (earlier, later) = self.stack.split_at_mut(self.branches);
-            network.kernels.add_scaled(&mut earlier[self.branches - 1], 1.0, &later[0]);
+        self.closed += 1;
+        for branch in (self.branches()..=open).rev() {
+            let (earlier, later) = self.stack.split_at_mut(branch);
+            network.kernels.add_scaled(&mut earlier[branch - 1], 1.0, &later[0]);
         }
+    }
+
+    fn branches(&self) -> usize {
+        self.closed.count_ones() as usize
     }
 
     /// Writes the lane's whole gradient for one block.
     #[inline(always)]
     pub fn total(&self, network: &Network<T>, block: &Place, last: &Tile<T>, gradient: &mut [T]) {
         if self.has_open_shard {
-            gradient.copy_from_slice(&self.stack[self.branches][block.span()]);
+            gradient.copy_from_slice(&self.stack[self.branches()][block.span()]);
         }
         last.add_gradient(network, block, gradient, !self.has_open_shard);
-        for branch in self.stack[..self.branches].iter().rev() {
+        for branch in self.stack[..self.branches()].iter().rev() {
             network.kernels.add_scaled(gradient, 1.0, &branch[block.span()]);
         }
     }
